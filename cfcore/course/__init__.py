@@ -1,0 +1,1 @@
+"""People, their work, and the course around it."""

@@ -1,0 +1,1 @@
+"""Worksheets, workbooks and question banks."""

@@ -1,0 +1,1 @@
+"""Problems, the sheet that solves them, and how they are posed, marked and explained."""

@@ -1,0 +1,1 @@
+"""Ratings, methods, the formulas and the predictor for real data."""

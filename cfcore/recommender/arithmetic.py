@@ -1,0 +1,35 @@
+"""The operations that Python has no operator for, on any kind of number.
+
+Floats and NumPy arrays are handled here. Other kinds bring a method of the same name.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+EPSILON = 1e-9
+"""Smaller than this is zero: a constant row, once centred, is rarely exactly 0."""
+
+_PLAIN = (float, int)
+_BLOCK = (np.ndarray, np.generic)
+
+
+def sqrt(x: Any) -> Any:
+    if isinstance(x, _PLAIN):
+        return math.sqrt(x)
+    return np.sqrt(x) if isinstance(x, _BLOCK) else x.sqrt()
+
+
+def ratio(top: Any, bottom: Any) -> Any:
+    """top / bottom, and 0 where the bottom is 0."""
+    if isinstance(top, _PLAIN) and isinstance(bottom, _PLAIN):
+        return top / bottom if abs(bottom) > EPSILON else 0.0
+    if isinstance(top, _BLOCK) or isinstance(bottom, _BLOCK):
+        zeros = np.zeros(np.broadcast(top, bottom).shape, np.result_type(top, bottom, np.float32))
+        return np.divide(top, bottom, out=zeros, where=abs(bottom) > EPSILON)
+    return top / bottom
+
+
+def clip(x: Any, low: float, high: float) -> Any:
+    return min(max(x, low), high) if isinstance(x, _PLAIN) else x.clip(low, high)

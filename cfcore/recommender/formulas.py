@@ -1,0 +1,81 @@
+"""The lecture's arithmetic (Chiang, Networked Life, chapter 4), written once.
+
+Each formula takes plain numbers, NumPy blocks, intervals or printable expressions alike.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import add
+from typing import Any, TypeAlias
+
+from cfcore.recommender.arithmetic import clip, ratio, sqrt
+
+Number: TypeAlias = Any
+Vector: TypeAlias = Sequence[Number]
+
+
+def total(terms: Iterable[Number]) -> Number:
+    terms = list(terms)
+    return reduce(add, terms) if terms else 0.0
+
+
+def mean(values: Vector) -> Number:
+    return ratio(total(values), len(values))
+
+
+def binarised(rating: Number, top: float) -> Number:
+    """+1 for a rating above half the top of the scale, else −1."""
+    return (rating > top / 2) * 2.0 - 1.0
+
+
+def bias(leftovers: Vector, ridge: float = 0) -> Number:
+    """b_u, given r_ui − r̄ − b_i for each rating: one row of the least squares' normal equations."""
+    return ratio(total(leftovers), len(leftovers) + ridge)
+
+
+def baseline(mean: Number, user_bias: Number, item_bias: Number) -> Number:
+    """r̂_ui = r̄ + b_u + b_i (step 1)."""
+    return mean + user_bias + item_bias
+
+
+def residual(rating: Number, baseline: Number) -> Number:
+    """r̃_ui = r_ui − r̂_ui (step 2)."""
+    return rating - baseline
+
+
+def dot(a: Vector, b: Vector) -> Number:
+    return total(x * y for x, y in zip(a, b, strict=True))
+
+
+def norm(a: Vector) -> Number:
+    return sqrt(total(x**2 for x in a))
+
+
+def cosine(dot: Number, norm_a: Number, norm_b: Number) -> Number:
+    """d_ij (step 3). A vector of length 0 has no angle, and its cosine counts as 0."""
+    return ratio(dot, norm_a * norm_b)
+
+
+def shrunk(similarity: Number, co_raters: Number, shrink: float) -> Number:
+    """Trust a similarity less when few ratings stand behind it."""
+    return similarity * ratio(co_raters - 1, co_raters - 1 + shrink) if shrink else similarity
+
+
+def strength(similarity: Number, rank: str) -> Number:
+    """What neighbours are ranked by (step 4): an opposite movie says as much as a similar one."""
+    return abs(similarity) if rank == "absolute" else similarity
+
+
+def weighted_mean(weighted_sum: Number, total_weight: Number, damping: float = 0) -> Number:
+    """Σ d·r / Σ|d| (step 5)."""
+    # The numerator keeps signs so that an opposite movie pushes the other way;
+    # the denominator drops them so that weights cannot cancel.
+    return ratio(weighted_sum, total_weight + damping if damping else total_weight)
+
+
+def on_scale(rating: Number, scale: tuple[float, float]) -> Number:
+    return clip(rating, *scale)
+
+
+def rmse(errors: Vector) -> Number:
+    return sqrt(mean([error**2 for error in errors]))
