@@ -1,0 +1,153 @@
+"""The grammar of typed arithmetic, and what each of its rules computes."""
+
+import math
+import re
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import reduce
+from itertools import accumulate
+from typing import cast
+
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
+
+from cfcore.grading.reading import NUMBER, TOO_LARGE, Reading, Unreadable, plain_number
+
+DEEPEST = 20
+MOST_PLACES = 15
+
+GRAMMAR = rf"""
+?sum: product | sum "+" product -> add | sum "-" product -> subtract
+?product: signed | adjacent
+    | product "*" (signed | adjacent) -> multiply
+    | product "/" signed -> divide
+    | product "/" adjacent -> unclear_divisor
+adjacent: (signed | adjacent) raised{{enclosed}} -> multiply
+?signed: raised{{atom}} | "+" signed | "-" signed -> negate
+?raised{{base}}: base | base "^" signed -> power
+?atom: enclosed | NUMBER -> number | "|" sum "|" -> absolute
+?enclosed: group
+    | "√" atom -> root
+    | "radical" group group -> radical
+    | "frac" group group -> divide
+    | ("abs" | "fabs" | "absolute") group -> absolute
+    | ("pow" | "power") "(" sum ";" sum ")" -> power
+    | "round" "(" sum (";" sum)? ")" -> rounded
+    | "sum" ("(" values ")" | "(" "[" sum ";" values "]" ")") -> total
+?group: "(" sum ")" | "[" sum "]" | "{{" sum "}}"
+?values: sum | values ";" sum -> add
+NUMBER: /{NUMBER}/
+%ignore " "
+"""
+
+
+@dataclass(frozen=True)
+class Term:
+    """A part of an expression: its value, and how it is shown back to the student."""
+
+    value: float
+    text: str
+    operator: str = ""
+    """The last operation, where the text needs brackets to be used in another."""
+    decimals: int | None = None
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.value):
+            raise OverflowError
+
+    def within(self, *bare: str) -> str:
+        """The text, in brackets unless its operator is one that may stand bare."""
+        return self.text if self.operator in ("", *bare) else f"({self.text})"
+
+
+def _join(value: float, left: Term, operator: str, right: Term, *chained: str) -> Term:
+    return Term(value, f"{left.within('√', '^', *chained)} {operator} {right.within('√', '^')}", operator)
+
+
+@v_args(inline=True)
+class Arithmetic(Transformer[Token, Term]):
+    """One method for each rule. It holds no state, so threads share one parser."""
+
+    def number(self, token: Token) -> Term:
+        reading = plain_number(token)
+        return Term(reading.value, str(token), decimals=reading.decimals)
+
+    def negate(self, term: Term) -> Term:
+        return Term(-term.value, f"−{term.within('√')}", "sign", term.decimals)
+
+    def add(self, left: Term, right: Term) -> Term:
+        return _join(left.value + right.value, left, "+", right, "+", "−", "sign")
+
+    def subtract(self, left: Term, right: Term) -> Term:
+        return _join(left.value - right.value, left, "−", right, "+", "−", "sign")
+
+    def multiply(self, left: Term, right: Term) -> Term:
+        return _join(left.value * right.value, left, "×", right, "×", "sign")
+
+    def divide(self, left: Term, right: Term) -> Term:
+        return _join(left.value / right.value, left, "÷", right, "sign")
+
+    def unclear_divisor(self, left: Term, right: Term) -> Term:
+        # Students mean 22/√35√21 as one denominator, but 1/2√3 as often not; calculators disagree too.
+        raise Unreadable(
+            f"It is not clear how much of this is the denominator. If all of it is, type "
+            f"{left.within('√', '^')} ÷ ({right.text}); if not, put * before the part that multiplies."
+        )
+
+    def power(self, base: Term, exponent: Term) -> Term:
+        if base.value < 0 and not exponent.value.is_integer():
+            raise Unreadable("This takes a root of a negative number, which has no real value.")
+        return Term(base.value**exponent.value, f"{base.within()}^{exponent.within()}", "^")
+
+    def root(self, term: Term) -> Term:
+        if term.value < 0:
+            raise Unreadable("This takes the square root of a negative number, which has no real value.")
+        return Term(math.sqrt(term.value), f"√{term.within()}", "√")
+
+    def radical(self, degree: Term, term: Term) -> Term:
+        return self.power(term, self.divide(Term(1.0, "1"), degree))
+
+    def absolute(self, term: Term) -> Term:
+        return Term(abs(term.value), f"|{term.text}|")
+
+    def total(self, *terms: Term) -> Term:
+        return reduce(self.add, terms)
+
+    def rounded(self, term: Term, places: Term | None = None) -> Term:
+        count = places.value if places else 0
+        if count not in range(MOST_PLACES + 1):
+            raise Unreadable(f"ROUND takes a whole number of decimal places, from 0 to {MOST_PLACES}.")
+        # Halves go away from zero, judged on 15 digits as a spreadsheet judges them.
+        wide = Context(prec=400, rounding=ROUND_HALF_UP)
+        value = wide.quantize(Decimal(f"{term.value:.15g}"), Decimal(f"1e-{int(count)}"))
+        return Term(float(value), f"round({term.text}; {int(count)})", decimals=int(count))
+
+
+_PARSER = Lark(GRAMMAR, start="sum", parser="lalr", lexer="basic", transformer=Arithmetic())
+
+
+def evaluate(text: str) -> Reading:
+    """Work out an expression that is already in the grammar's spelling."""
+    depths = list(accumulate(((sign in "([{") - (sign in ")]}") for sign in text), initial=0))
+    if max(depths) > DEEPEST:
+        raise Unreadable(f"This has brackets more than {DEEPEST} deep. Work out some of it first.")
+    if depths[-1] or min(depths) < 0:
+        raise Unreadable("The brackets do not match. Close each one that you open.")
+    try:
+        term = cast(Term, _PARSER.parse(text))
+    except ZeroDivisionError:
+        raise Unreadable("This divides by zero. Check the denominator.") from None
+    except OverflowError:
+        raise Unreadable(TOO_LARGE) from None
+    except UnexpectedInput as error:
+        raise Unreadable(
+            f"{_fault(text, error)} Type a number such as 0.25, or working such as 3/√20."
+        ) from None
+    is_plain = re.fullmatch(f"−?{NUMBER}", term.text)
+    return Reading(term.value + 0.0, term.decimals, "" if is_plain else term.text)
+
+
+def _fault(text: str, error: UnexpectedInput) -> str:
+    if not isinstance(error, UnexpectedToken) or error.token.type != "$END":
+        stray = text[error.pos_in_stream :][:12]
+        return f"Could not read this from “{stray if stray.isprintable() else ascii(stray)[1:-1]}” on."
+    return "This stops before it is complete."

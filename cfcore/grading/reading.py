@@ -1,0 +1,33 @@
+"""What comes of reading a typed answer."""
+
+import math
+from dataclasses import dataclass
+
+NUMBER = r"(?:[0-9]+(?:\.[0-9]+|\.(?![ (0-9]))?|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?(?: ?%)?"
+TOO_LARGE = "This is too large to be an answer. Check the powers."
+LONGEST = 200
+
+
+class Unreadable(ValueError):
+    """Text with no one sure meaning. The message tells the student how to type it."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    value: float
+    decimals: int | None
+    """The decimal places that the typed number carries; None for an expression."""
+    shown: str = ""
+    """The expression as it was understood; empty for a plain number."""
+
+
+def plain_number(text: str) -> Reading:
+    """Read text that matches NUMBER, with or without a sign."""
+    digits, _, exponent = text.rstrip(" %").partition("e")
+    shift = int(exponent or 0) - 2 * text.endswith("%")
+    value = float(f"{digits}e{shift}")
+    if math.isinf(value):
+        raise Unreadable(TOO_LARGE)
+    places = len(digits.partition(".")[2]) - shift
+    # Adding 0.0 turns −0 into 0.
+    return Reading(value + 0.0, min(max(places, 0), LONGEST))

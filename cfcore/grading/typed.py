@@ -1,0 +1,24 @@
+"""Read a number as a student types it: one sure meaning, or a refusal that says what to type."""
+
+import re
+
+from cfcore.grading.reading import LONGEST, NUMBER, Reading, Unreadable, plain_number
+from cfcore.grading.spelling import final_answer
+
+__all__ = ["LONGEST", "Reading", "Unreadable", "read_number"]
+
+_SIGNED = re.compile(f"[-+]?{NUMBER}")
+
+
+def read_number(text: str) -> Reading:
+    """The finite value of a number, an expression, or the last part of a line of working."""
+    if len(text) > LONGEST:
+        raise Unreadable(f"This is longer than {LONGEST} characters. Type just the final number.")
+    if _SIGNED.fullmatch(answer := text.strip()) or _SIGNED.fullmatch(answer := final_answer(text)):
+        return plain_number(answer)
+    if not re.search("[0-9]", answer):
+        raise Unreadable("There is no number here. Type one such as 0.25, or working such as 3/√20.")
+    # Most answers are plain numbers, and need not wait for the parser to be built.
+    from cfcore.grading.expression import evaluate
+
+    return evaluate(answer)
