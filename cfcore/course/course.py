@@ -1,0 +1,73 @@
+"""The one course that a deployment serves. With none, the app is an open practice tool."""
+
+import os
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import get_close_matches
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+import sqlalchemy as sa
+
+from cfcore.course.database import now, reading, upsert
+from cfcore.course.schema.people import course
+
+_CURRENT = sa.select(course.c.name, course.c.time_zone)
+
+
+@dataclass(frozen=True)
+class Course:
+    name: str
+    time_zone: str  # such as "Europe/London"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def when(self, instant: datetime) -> str:
+        """An instant as every page shows it: "Wed 4 Nov 2026, 23:59 PST"."""
+        local = instant.astimezone(self.zone)
+        return f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}"
+
+
+def current() -> Course | None:
+    with reading() as connection:
+        row = connection.execute(_CURRENT).first()
+    return Course(*row) if row else None
+
+
+def create(connection: sa.Connection, name: str, time_zone: str) -> Course:
+    made = _checked(name, time_zone)
+    row = upsert(connection, course).values(id=1, created_at=now(), **vars(made))
+    if not connection.execute(row.on_conflict_do_nothing().returning(course.c.id)).first():
+        raise ValueError("There is a course here already. For another, point CFLAB_DATA at a new folder.")
+    return made
+
+
+def change(connection: sa.Connection, name: str, time_zone: str) -> Course:
+    made = _checked(name, time_zone)
+    connection.execute(course.update().values(**vars(made)))
+    return made
+
+
+def _checked(name: str, time_zone: str) -> Course:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= 100:
+        raise ValueError("Give the course a name of up to 100 characters.")
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    typed = time_zone.strip().lower().replace(" ", "_")
+    if typed not in zones:
+        near = [key for key in zones if key.endswith(f"/{typed}")] or get_close_matches(typed, zones, n=1)
+        advice = f"Did you mean {zones[near[0]]}?" if near else "Give one such as Europe/London."
+        raise ValueError(f"“{time_zone}” is not a time zone. {advice}")
+    return Course(name, zones[typed])
+
+
+def public_url() -> str | None:
+    """The address that people use, from CFLAB_PUBLIC_URL, in the form of a browser's Origin header."""
+    if not (address := os.environ.get("CFLAB_PUBLIC_URL", "").strip()):
+        return None
+    url = urlsplit(address.lower())
+    if url.scheme not in ("http", "https") or not url.hostname or url.path.strip("/") or url.query:
+        raise ValueError("CFLAB_PUBLIC_URL must be an address with no path, such as https://cf.example.edu.")
+    return f"{url.scheme}://{url.netloc.removesuffix(':443' if url.scheme == 'https' else ':80')}"

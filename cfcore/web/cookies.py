@@ -1,0 +1,26 @@
+"""The two cookies: one marks a browser, the other a sign-in. Scripts can read neither."""
+
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+
+from cfcore.course.course import public_url
+
+GUEST = "cflab_guest"
+SIGN_IN = "cflab_sign_in"
+_LONGEST = 400 * 24 * 3600  # browsers keep none longer; the server decides when each one ends
+
+
+def base_url(request: HTTPConnection) -> str:
+    """Where people reach this server, with no slash at the end."""
+    return public_url() or str(request.base_url).rstrip("/")
+
+
+def put(request: HTTPConnection, response: Response, name: str, value: str, *, lasting: bool) -> None:
+    secure = base_url(request).startswith("https:")
+    response.set_cookie(name, value, max_age=_LONGEST if lasting else None, secure=secure, httponly=True)
+
+
+def guest_header(request: HTTPConnection, token: str) -> tuple[bytes, bytes]:
+    carrier = Response()
+    put(request, carrier, GUEST, token, lasting=True)
+    return carrier.raw_headers[-1]

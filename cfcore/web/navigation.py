@@ -1,0 +1,96 @@
+"""The entry to every page: it draws the menu, checks access, and runs the page asked for."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from cfcore.course import course
+from cfcore.course.database import DatabaseDown
+from cfcore.course.people import Person
+from cfcore.web import failures, sitemap, widgets
+from cfcore.web.identity import visitor
+from cfcore.web.responses import sign_in_url
+from cfcore.web.sitemap import Entry
+
+_HERE = Path(__file__).parent
+_STYLE = f"<style>{(_HERE / 'shell.css').read_text(encoding='utf-8')}</style>"
+_LOGO = (_HERE / "logo.svg").read_text(encoding="utf-8")
+_NOBODY = Person(0, "guest", "Guest")
+
+
+def main() -> None:
+    # Set before the menu, or Streamlit fetches each page's icon from Google for the browser's tab.
+    st.set_page_config(page_icon=_LOGO, layout="wide")
+    person, in_course, closed = _NOBODY, False, set[str]()
+    trouble: Exception | None = None
+    try:
+        in_course = course.current() is not None
+        person = visitor()
+        closed = sitemap.closed_to(person) if in_course else closed
+    except (PermissionError, DatabaseDown) as error:
+        trouble = error  # the menu is still drawn, so that the address stays as it is
+
+    entries = {**sitemap.entries(), **(_account_entries(person) if in_course else {})}
+    objections = {path: _objection(entry, person, in_course, closed) for path, entry in entries.items()}
+    menus: dict[str, list[st.Page]] = {}
+    for path, entry in entries.items():
+        menus.setdefault(entry.menu, []).append(entry.page(visible=objections[path] is None))
+    page = st.navigation(menus, position="top")
+
+    st.set_page_config(page_title=f"{page.title} · CF Lab")
+    st.logo(_LOGO)
+    st.html(_STYLE)
+    if message := st.session_state.pop("_done", None):
+        st.toast(widgets.plain(message), icon=":material/check_circle:")
+    if page.url_path != "sign-in":
+        st.session_state["_came_from"] = widgets.here()
+        if refusal := trouble or objections[page.url_path]:
+            st.title(page.title, anchor=False)
+            failures.show(refusal)
+            return
+    try:
+        page.run()
+    except failures.EXPECTED as error:
+        failures.show(error)
+
+
+def _objection(entry: Entry, person: Person, in_course: bool, closed: set[str]) -> PermissionError | None:
+    if not in_course:
+        advice = "This page is part of a course, and none is set up here. “cflab course init” starts one."
+        return PermissionError(advice) if entry.needs_course else None
+    if entry.path in closed:
+        return PermissionError("This page is closed while an assignment is open. It comes back afterwards.")
+    try:
+        person.require(*entry.roles)
+    except PermissionError as refusal:
+        return refusal
+    return None
+
+
+def _account_entries(person: Person) -> dict[str, Entry]:
+    """Only a plain route can set a cookie, so these entries lead out of Streamlit."""
+    if person.role == "guest":
+        return {"sign-in": Entry("sign-in", "Sign in", "login", "", draw=_sign_in)}
+    menu = widgets.plain(person.name)
+    return {
+        "account": Entry("account", "Account", "person", menu, draw=partial(_leave_for, "/account")),
+        "sign-out": Entry("sign-out", "Sign out", "logout", menu, draw=_sign_out),
+    }
+
+
+def _sign_in() -> None:
+    _leave_for(sign_in_url(st.session_state.get("_came_from", "/")))
+
+
+def _sign_out() -> None:
+    _run_script('fetch("/sign-out", {method: "POST"}).then(() => location.replace("/"))')
+
+
+def _leave_for(url: str) -> None:
+    _run_script(f"location.replace({json.dumps(url)})")
+
+
+def _run_script(script: str) -> None:
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)

@@ -1,0 +1,32 @@
+"""One-click links into `cflab serve --demo`. Any other server has none to follow."""
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from cfcore.course import sign_ins
+from cfcore.course.database import transaction
+from cfcore.course.people import Person
+from cfcore.web import cookies
+
+_people: dict[str, Person] = {}
+
+
+def link_for(person: Person) -> str:
+    token = sign_ins.new_token()
+    _people[token] = person
+    return f"/demo/{token}"
+
+
+def enter(request: Request) -> Response:
+    person = _people.get(request.path_params["token"])
+    if person is None:
+        raise PermissionError("This link belongs to a demo that is no longer running.")
+    with transaction() as connection:
+        token = sign_ins.start(connection, person)
+    response = RedirectResponse("/", 303)
+    cookies.put(request, response, cookies.SIGN_IN, token, lasting=False)
+    return response
+
+
+routes = [Route("/demo/{token}", enter)]

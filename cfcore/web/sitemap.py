@@ -1,0 +1,103 @@
+"""Every page: its address, its place in the menu, and who may open it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import streamlit as st
+
+from cfcore.course.people import MEMBERS, STAFF, Person, Role
+
+_PACKAGE = Path(__file__).parents[1]
+# A checkout has app.py beside the package; a wheel has it inside.
+SITE = _PACKAGE / "site" if (_PACKAGE / "site").is_dir() else _PACKAGE.parent
+
+EVERYONE: tuple[Role, ...] = ("guest", *MEMBERS)
+INSTRUCTOR: tuple[Role, ...] = ("instructor",)
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    title: str
+    icon: str
+    menu: str
+    roles: tuple[Role, ...] = EVERYONE  # who may open it in a course
+    needs_course: bool = False
+    draw: Callable[[], None] | None = None  # otherwise the script in pages/ of the same name
+
+    @property
+    def script(self) -> Path:
+        return SITE / "pages" / f"{self.path.replace('-', '_') or 'home'}.py"
+
+    def page(self, visible: bool = True) -> st.Page:
+        return st.Page(
+            self.draw or self.script,
+            title=self.title,
+            icon=f":material/{self.icon}:",
+            url_path=self.path or None,
+            default=not self.path,
+            visibility="visible" if visible else "hidden",
+        )
+
+
+def _show_lab(name: str) -> None:
+    from cfcore.web.lab.page import show_lab
+
+    show_lab(name)
+
+
+def _labs() -> list[Entry]:
+    if not find_spec("cfcore.labs.examples"):
+        return []
+    from cfcore.labs.examples import LABS
+
+    return [
+        Entry(name, lab.title, f"counter_{number}", "Labs", draw=partial(_show_lab, name))
+        for number, (name, lab) in enumerate(LABS.items(), start=1)
+    ]
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    listed = [
+        Entry(
+            "",
+            "Home",
+            "home",
+            "",
+            draw=None if (SITE / "pages/home.py").is_file() else partial(st.title, "CF Lab"),
+        ),
+        Entry("assignments", "Assignments", "assignment", "", MEMBERS, needs_course=True),
+        *_labs(),
+        Entry("problem", "Open a problem", "file_open", "Labs"),
+        Entry("progress", "Your progress", "trending_up", "Labs"),
+        Entry("pipeline", "The whole pipeline", "account_tree", "Explore"),
+        Entry("real-data", "Real ratings", "movie", "Explore"),
+        Entry("discussion", "Discussion", "forum", "Explore"),
+        Entry("studio", "Problem studio", "design_services", "Teach", STAFF),
+        Entry("manage", "Set assignments", "edit_calendar", "Teach", STAFF, needs_course=True),
+        Entry("live", "Live class", "monitoring", "Teach", STAFF, needs_course=True),
+        Entry("gradebook", "Gradebook", "table_chart", "Teach", STAFF, needs_course=True),
+        Entry("reflections", "Reflections", "rate_review", "Teach", STAFF, needs_course=True),
+        Entry("people", "People", "group", "Course", STAFF, needs_course=True),
+        Entry("lms", "LMS and campus sign-in", "link", "Course", INSTRUCTOR, needs_course=True),
+        Entry("records", "Records", "inventory_2", "Course", INSTRUCTOR, needs_course=True),
+    ]
+    return {entry.path: entry for entry in listed if entry.draw or entry.script.is_file()}
+
+
+def page(path: str) -> st.Page:
+    """The page at a path such as "real-data", for `st.page_link` and `st.switch_page`."""
+    return entries()[path.strip("/")].page()
+
+
+def closed_to(person: Person) -> set[str]:
+    """The paths that an open assignment has closed."""
+    if not find_spec("cfcore.course.assignments"):
+        return set()
+    from cfcore.course import assignments
+
+    return {path.strip("/") for path in getattr(assignments, "closed_pages", lambda _: ())(person)}

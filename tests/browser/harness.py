@@ -1,0 +1,137 @@
+"""A real server in a process of its own, and checks on what a real browser shows."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+from urllib.parse import urlsplit
+
+import httpx
+from axe_playwright_python.sync_playwright import Axe
+
+from cfcore.course import sign_ins
+from cfcore.course.database import transaction
+from cfcore.web import cookies
+from cfcore.web.failures import CRASH
+from tests.people import make_person
+
+PHONE = {"width": 390, "height": 844}
+LAPTOP = {"width": 1280, "height": 900}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Server:
+    """`cflab serve` on a free port. `settings` are environment variables."""
+
+    def __init__(self, folder, *arguments, **settings):
+        self.folder = Path(folder)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.arguments = arguments
+        self.settings = {
+            "CFLAB_DATA": str(folder),
+            "CFLAB_DATABASE_URL": "",
+            "CFLAB_PUBLIC_URL": "",
+            **settings,
+        }
+        self.process = None
+
+    def start(self):
+        command = [sys.executable, "-m", "cfcore", "serve", "--port", str(self.port), *self.arguments]
+        with (self.folder / "server.log").open("a") as log:
+            self.process = subprocess.Popen(command, env=os.environ | self.settings, stdout=log, stderr=log)
+        deadline = time.monotonic() + 120
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                httpx.get(f"{self.url}/healthz", trust_env=False, verify=False)
+                return self
+            except httpx.TransportError:
+                time.sleep(0.1)
+        self.kill()
+        raise RuntimeError(f"The server did not start:\n{self.log}")
+
+    def kill(self):
+        """Stop at once, as a power cut would."""
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+    @property
+    def log(self):
+        return (self.folder / "server.log").read_text()
+
+    @contextmanager
+    def database(self):
+        """Within this block, the test's own calls to cfcore use this server's data."""
+        with mock.patch.dict(os.environ, self.settings):
+            yield
+
+    def add(self, role="student", name=None, **cells):
+        """A new member of this server's course, which is made if need be."""
+        with self.database():
+            return make_person(role, name, **cells)
+
+    def sign_in(self, context, person):
+        with self.database(), transaction() as connection:
+            token = sign_ins.start(connection, person)
+        context.add_cookies([{"name": cookies.SIGN_IN, "value": token, "url": self.url, "httpOnly": True}])
+
+
+class Watch:
+    """Collects what no page may do: reach for another host, throw, or show a crash."""
+
+    def __init__(self, context):
+        self.context = context
+        self.faults = []
+        context.on("request", self._request)
+        context.on("weberror", lambda error: self.faults.append(f"page error: {error.error}"))
+        context.on("console", self._console)
+
+    def _request(self, request):
+        url = urlsplit(request.url)
+        if url.scheme in ("http", "https") and url.hostname not in ("127.0.0.1", "localhost"):
+            self.faults.append(f"request to another host: {request.url}")
+
+    def _console(self, message):
+        if message.type == "error" and "Content Security Policy" in message.text:
+            self.faults.append(message.text)
+
+    def finish(self):
+        for page in self.context.pages:
+            if page.get_by_test_id("stException").or_(page.get_by_text(CRASH)).count():
+                self.faults.append(f"exception shown on {page.url}")
+        self.context.close()
+        return self.faults
+
+
+def settle(page):
+    """Wait until Streamlit has run the page and drawn all of it."""
+    page.wait_for_function(
+        """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
+            && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
+            && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
+    )
+
+
+def accessibility_faults(page, within=None):
+    """Serious and critical WCAG 2.1 AA findings by axe-core, in the page's own content by default."""
+    within = within or ("[data-testid=stMain]" if page.get_by_test_id("stMain").count() else "html")
+    rules = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
+    found = Axe().run(page, context=[within], options=rules).response["violations"]
+    return [
+        f"{violation['id']}: {node['html'][:200]} ({node['failureSummary']})"
+        for violation in found
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
