@@ -69,7 +69,7 @@ class Arithmetic(Transformer[Token, Term]):
 
     def number(self, token: Token) -> Term:
         reading = plain_number(token)
-        return Term(reading.value, str(token), decimals=reading.decimals)
+        return Term(reading.value, token.removesuffix("."), decimals=reading.decimals)
 
     def negate(self, term: Term) -> Term:
         return Term(-term.value, f"−{term.within('√')}", "sign", term.decimals)

@@ -30,8 +30,8 @@ _PLAIN = {variant: plain for plain, variants in _ALIKE.items() for variant in va
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾", "0123456789+-()")
 
 _LATEX = [
-    (r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle)(?![a-zA-Z])|\\[!()\[\]]|\$|&(?==)", ""),
-    (r"\\(?:q?quad|[,;: ])", " "),
+    (r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle)(?![a-zA-Z])|\\!|&(?==)", ""),
+    (r"\\(?:q?quad|[,;: ()\[\]])|\$", " "),
     (r"\\(?:text(?:rm|bf)?|math(?:rm|bf)|operatorname)\s*\{([^{}]*)\}", r" \1 "),
     (r"\\boxed", ""),
     (r"\{([,.])\}", r"\1"),
@@ -56,7 +56,10 @@ _WORDS = [
     (r"(\.\d+)\.{3}", r"\1"),
 ]
 _LINK = re.compile(r"=>|->|~=|[=≈~→⇒]|\b(?:is|equals|about|roughly|approximately|approx\b\.?|ca\.)(?![a-z])")
-_REMARK = re.compile(r"(?:\(?(?<=[ (])(?:to )?\d ?(?:d\.? ?p|s\.? ?f|decimal(?: place)?s?)\.?\)?|stars?)$")
+_REMARK = re.compile(
+    r"(?:,? |,? ?\()"
+    r"(?:(?:rounded )?(?:to )?\d ?(?:d\.? ?p|s\.? ?f|decimal(?: place)?s?)|rounded|approx|stars?)\.?\)?$"
+)
 _CALL = re.compile(r"pow|round|sum")
 # A mark between two whole numbers, where it might be a decimal point.
 _BETWEEN = r"(?<![\d.])(\d+){}(\d+)(?![\d.])"
@@ -84,7 +87,7 @@ def final_answer(text: str) -> str:
     """The part of the text that counts, in the grammar's spelling."""
     text = plain_characters(text)
     if "\\" in text or "$" in text or "{" in text:
-        text = _rewrite(text, _LATEX)
+        text = plain_characters(_rewrite(text, _LATEX))
     text = _rewrite(_last_part(text.lower()), _WORDS)
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾]+", lambda run: f"^({run[0].translate(_RAISED)})", text)
     text = _fractions(_middle_dots(_commas(text)))
