@@ -1,0 +1,247 @@
+"""One student, working cell by cell as on paper."""
+
+import math
+
+from tests.students.habits import EXACT
+from tests.students.paper import Paper
+
+NOTHING = 1e-9
+
+
+class Student:
+    """Works any cell of a problem dict.
+
+    `slips` maps cells to wrong values, which are then carried on honestly. `mistake` is the id of a
+    misconception, applied to each asked cell that it concerns.
+    """
+
+    def __init__(self, problem, habit=EXACT, slips=None, mistake=None):
+        self.paper = problem if isinstance(problem, Paper) else Paper(problem)
+        self.method, self.habit, self.mistake = self.paper.method, habit, mistake
+        self.asked = {self.paper.parse(cell) for cell in self.paper.ask}
+        self.notes = {self.paper.parse(cell): value for cell, value in (slips or {}).items()}
+
+    def work(self, cell):
+        """The value that the student gets for a cell such as "sim(M1,M3)"."""
+        return self.get(*self.paper.parse(cell))
+
+    def answers(self, cells=None):
+        """What the student types, by default for the asked cells."""
+        return {cell: self.write(self.work(cell)) for cell in (self.paper.ask if cells is None else cells)}
+
+    def write(self, value):
+        if isinstance(value, list):
+            return ", ".join(value) or "none"
+        return value if isinstance(value, str) else self.habit.write(value)
+
+    def get(self, kind, *names):
+        key = self.paper.key(kind, *names)
+        if key not in self.notes:
+            value = getattr(self, kind)(*names)
+            self.notes[key] = (
+                value if isinstance(value, str | list) else self.habit.keep(value, key, printed=True)
+            )
+        return self.notes[key]
+
+    def jot(self, number, *step):
+        """A number on the way to a cell, which the student may round."""
+        return self.habit.keep(number, step)
+
+    def on_scale(self, number):
+        return min(max(number, self.paper.low), self.paper.high) if self.method["clip"] else number
+
+    # The baseline
+
+    def mean(self, name=None):
+        ratings = self.paper.train if name is None else self.paper.rated[name]
+        return sum(ratings.values()) / len(ratings) if ratings else self.get("mean")
+
+    def bias(self, name):
+        ratings = self.paper.rated[name]
+        if not ratings:
+            return 0.0
+        if self.method["baseline"] == "averages":
+            return self.get("mean", name) - self.get("mean")
+        if ("bias", name) not in self.asked:
+            return self.printed_bias(name)
+        left_over = [
+            self.jot(rating - self.get("mean") - self.given_bias(other), "left over", name, other)
+            for other, rating in ratings.items()
+        ]
+        return sum(left_over) / (len(ratings) + self.method["ridge"])
+
+    def printed_bias(self, name):
+        exact = self.paper.fitted_biases[name]
+        return EXACT.rounded(exact, 2) if self.habit.copies_biases else exact
+
+    def given_bias(self, name):
+        # Two asked biases that share a rating cannot each be worked from the other.
+        return self.printed_bias(name) if ("bias", name) in self.asked else self.get("bias", name)
+
+    def baseline(self, user, item):
+        return self.on_scale(self.get("mean") + self.get("bias", user) + self.get("bias", item))
+
+    def residual(self, user, item):
+        return (self.paper.train | self.paper.test)[user, item] - self.get("baseline", user, item)
+
+    # Similarity
+
+    def entries(self, row, partner):
+        """The numbers of a row that go into its cosine with the partner, by column."""
+        ratings, values = self.paper.rated[row], self.method["values"]
+        if values == "raw":
+            return ratings
+        if values == "binarised":
+            return {column: 1 if 2 * rating > self.paper.high else -1 for column, rating in ratings.items()}
+        if values == "residual":
+            return {column: self.get("residual", *self.paper.user_first(row, column)) for column in ratings}
+        if values == "pair-centred":
+            shared = {column: ratings[column] for column in self.shared(row, partner)}
+            middle = self.jot(sum(shared.values()) / max(len(shared), 1), "pair mean", row, partner)
+            return {column: rating - middle for column, rating in shared.items()}
+        side = values == "item-centred"
+        return {
+            column: self.jot(
+                rating - self.get("mean", self.paper.user_first(row, column)[side]), "centred", row, column
+            )
+            for column, rating in ratings.items()
+        }
+
+    def shared(self, one, other):
+        return [column for column in self.paper.rated[one] if column in self.paper.rated[other]]
+
+    def dot(self, one, other):
+        left, right = self.entries(one, other), self.entries(other, one)
+        return sum(
+            self.jot(left[c] * right[c], "product", *sorted((one, other)), c) for c in self.shared(one, other)
+        )
+
+    def norm(self, row, partner=None):
+        entries = self.entries(row, partner)
+        columns = entries if partner is None else self.shared(row, partner)
+        squares = sum(self.jot(entries[column] ** 2, "square", row, column) for column in columns)
+        return math.sqrt(self.jot(squares, "squares", row, partner))
+
+    def norms(self, one, other):
+        if self.method["norms"] == "all":
+            return self.get("norm", one), self.get("norm", other)
+        return self.get("norm", one, other), self.get("norm", other, one)
+
+    def sim(self, one, other):
+        first, second = self.norms(one, other)
+        below = self.jot(first * second, "norms", *sorted((one, other)))
+        if min(first, second) < NOTHING or below == 0:
+            return 0.0
+        # Whoever rounds their way to 1.02 knows that a cosine stops at 1.
+        cosine = min(max(self.get("dot", one, other) / below, -1.0), 1.0)
+        if not self.method["shrink"]:
+            return cosine
+        support = max(len(self.shared(one, other)) - 1, 0)
+        return self.jot(cosine, "cosine", *sorted((one, other))) * support / (support + self.method["shrink"])
+
+    # Neighbours
+
+    def nearest(self, row, candidates):
+        rank = self.method["rank"]
+        closeness = {other: self.get("sim", row, other) for other in candidates}
+        left = {
+            other: abs(d) if rank == "absolute" else d
+            for other, d in closeness.items()
+            if rank != "positive" or d > NOTHING
+        }
+        chosen = []
+        while left and len(chosen) != self.method["neighbours"]:
+            top = max(left.values())
+            chosen.append(next(other for other, d in left.items() if d > top - NOTHING))
+            del left[chosen[-1]]
+        return chosen
+
+    def neighbours(self, row, column=None):
+        peers = self.paper.peers(row)
+        return self.nearest(
+            row, peers if column is None else [p for p in peers if column in self.paper.rated[p]]
+        )
+
+    def voters(self, row, column):
+        """The neighbours that have a rating in the column."""
+        if self.method["pool"] == "rated":
+            return self.get("neighbours", row, column)
+        return [other for other in self.get("neighbours", row) if column in self.paper.rated[other]]
+
+    def weight(self, row, other):
+        return 1 if self.method["weights"] == "equal" else self.get("sim", row, other)
+
+    # Scores and predictions
+
+    def score_terms(self, item):
+        profile = self.paper.profile
+        if self.method["pool"] == "rated":
+            chosen = self.nearest(item, [other for other in self.paper.peers(item) if other in profile])
+        else:
+            chosen = [other for other in self.get("neighbours", item) if other in profile]
+        return [self.weight(item, other) * profile[other] for other in chosen]
+
+    def score(self, item):
+        return sum(self.score_terms(item))
+
+    def candidates(self):
+        return {item: self.get("score", item) for item in self.paper.items if item not in self.paper.profile}
+
+    def recommend(self):
+        scores = self.candidates()
+        return next(item for item, score in scores.items() if score > max(scores.values()) - NOTHING)
+
+    def row_first(self, user, item):
+        return (item, user) if self.method["between"] == "items" else (user, item)
+
+    def centre(self, row, column):
+        if self.method["values"] == "residual":
+            return self.get("baseline", *self.paper.user_first(row, column))
+        return self.get("mean", row)
+
+    def opinion(self, other, column):
+        """What a neighbour brings to a prediction."""
+        rating = self.paper.rated[other][column]
+        if self.method["combine"] != "offset":
+            return rating
+        if self.method["values"] == "residual":
+            return self.get("residual", *self.paper.user_first(other, column))
+        return self.jot(rating - self.get("mean", other), "centred", other, column)
+
+    def votes(self, row, column):
+        """A weight and an opinion for each usable neighbour."""
+        return [(self.weight(row, other), self.opinion(other, column)) for other in self.voters(row, column)]
+
+    def predict(self, user, item):
+        row, column = self.row_first(user, item)
+        votes = self.votes(row, column)
+        above = sum(self.jot(w * x, "vote", row, column, n) for n, (w, x) in enumerate(votes))
+        if self.method["combine"] == "sum":
+            return above
+        below = sum(abs(w) for w, _ in votes)
+        if below < NOTHING:
+            return self.on_scale(self.centre(row, column))
+        average = self.jot(above / (below + self.method["damping"]), "average", row, column)
+        return self.on_scale(
+            average + (self.centre(row, column) if self.method["combine"] == "offset" else 0)
+        )
+
+    # Error
+
+    def errors(self, kind, part):
+        ratings = self.paper.train if part == "train" else self.paper.test
+        return [
+            self.jot(rating - self.get(kind, *pair), "error", kind, pair) for pair, rating in ratings.items()
+        ]
+
+    def root_mean_square(self, kind, part):
+        squares = [
+            self.jot(error**2, "squared", kind, part, n) for n, error in enumerate(self.errors(kind, part))
+        ]
+        return math.sqrt(self.jot(sum(squares) / len(squares), "mean square", kind, part))
+
+    def rmse(self, part):
+        return self.root_mean_square("predict", part)
+
+    def baseline_rmse(self, part):
+        return self.root_mean_square("baseline", part)
