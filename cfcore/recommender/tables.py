@@ -4,6 +4,7 @@ It finds the cells and leaves their meaning to the caller, so titles and headers
 """
 
 import csv
+import io
 import math
 import re
 from collections import Counter
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_COLUMNS = 1_000
+MOST_CELLS = 6_000_000
+"""For a table that is read whole, as every workbook is."""
 SAMPLE_LINES = 200
 BYTES_A_CELL = 200
 """A file larger than this for each cell allowed is refused unread."""
@@ -68,17 +71,49 @@ class Table:
         return _rectangle(list(islice(self._filled_rows(), count)))
 
     def rows(self) -> list[list[str]]:
-        rows = list(islice(self._filled_rows(), self.max_rows + 1))
-        self._check_length(len(rows))
+        rows, width = [], 0
+        for row in self._filled_rows():
+            rows.append(row)
+            width = max(width, len(row))
+            self._check_length(len(rows))
+            if len(rows) * width > MOST_CELLS:
+                raise ValueError(f"The table has more than {MOST_CELLS:,} cells, which is the limit.")
         return _rectangle(_lined_up(rows) if self._separator in (WIDE_GAP, ANY_GAP) else rows)
 
     def columns(self, wanted: Sequence[int]) -> "pd.DataFrame":
-        """The same cells as `rows`, for some columns only, each as a categorical named by its position."""
+        """Some columns, as categoricals named by their positions, without the rows that are blank in them."""
+        table = self._columns(wanted)
+        return table[(table != "").any(axis="columns")]
+
+    def _columns(self, wanted: Sequence[int]) -> "pd.DataFrame":
         import pandas as pd
 
         if self._workbook or self._separator == WIDE_GAP:
             return pd.DataFrame(self.rows()).reindex(columns=wanted, fill_value="").astype("category")
-        raise NotImplementedError
+        self._check_length(self._text.count("\n") - self._text.count("\n\n"))
+        text, separator, quoting = self._text, self._separator, csv.QUOTE_MINIMAL
+        if separator == "::":
+            text, separator = text.replace("::", NO_SEPARATOR), NO_SEPARATOR
+        if self._separator in ("::", ANY_GAP):
+            quoting = csv.QUOTE_NONE
+        # A header of our own fixes the width, whatever the first rows have.
+        header = (" " if separator == ANY_GAP else separator).join(map(str, range(max(wanted) + 1)))
+        try:
+            table = pd.read_csv(
+                io.BytesIO(f"{header}\n{text}".encode()),
+                sep=separator,
+                quoting=quoting,
+                usecols=list(wanted),
+                index_col=False,
+                dtype="category",
+                na_filter=False,
+                skipinitialspace=True,
+                nrows=self.max_rows + 1,
+            )
+        except pd.errors.ParserError as error:
+            raise ValueError("The table has a quotation mark that is never closed.") from error
+        self._check_length(len(table))
+        return pd.DataFrame({place: _stripped(table[str(place)]) for place in wanted})
 
     def _check_length(self, rows: int) -> None:
         if rows > self.max_rows:
@@ -207,6 +242,13 @@ def _lined_up(rows: list[list[str]]) -> list[list[str]]:
     if first and len(rows[first - 1]) == width - 1 and read_decimal(rows[first][0]) is None:
         rows[first - 1].insert(0, "")
     return rows
+
+
+def _stripped(column: "pd.Series") -> "pd.Categorical":
+    import pandas as pd
+
+    codes, cells = pd.factorize(column.cat.categories.astype(str).str.strip())
+    return pd.Categorical.from_codes(codes.astype("int32")[column.cat.codes], cells)
 
 
 def _rectangle(rows: list[list[str]]) -> list[list[str]]:

@@ -1,0 +1,155 @@
+"""Any method, on real ratings."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from cfcore.recommender import formulas
+from cfcore.recommender.matrix import Array, RatingMatrix, Scale, checked_scale, likely_scale, positions
+from cfcore.recommender.method import Method, MethodSpec
+from cfcore.recommender.model import Model
+from cfcore.recommender.neighbours import Neighbours
+
+LARGEST_PROFILE = 3_000
+Profile = Mapping[Any, float]
+
+
+class Predictor:
+    """Fit a method to a table of user, item and rating; then predict and recommend.
+
+    `scale` is the lowest and highest rating, for binarising and clipping. Left out, it is inferred.
+    """
+
+    def __init__(self, method: MethodSpec = "damped", *, scale: Scale | None = None) -> None:
+        self.method = Method.of(method)
+        self._given_scale = None if scale is None else checked_scale(scale)
+        self._fitted: Model | None = None
+        self.users = self.items = pd.Index([], dtype=str)
+
+    def fit(self, ratings: pd.DataFrame) -> Self:
+        matrix = RatingMatrix.of(ratings)
+        scale = self._given_scale or ratings.attrs.get("scale") or likely_scale(matrix.ratings.data)
+        self._fitted = Model(matrix.ratings, self.method, scale)
+        self.users, self.items = matrix.users, matrix.items
+        return self
+
+    def predict(self, users: Iterable[object], items: Iterable[object]) -> Array:
+        """The rating of each user for the item beside them. An unknown user or item gets the baseline."""
+        return np.asarray(self.predict_by_size(users, items, [self.method.neighbours])[0])
+
+    def predict_by_size(
+        self, users: Iterable[object], items: Iterable[object], sizes: Sequence[int | None]
+    ) -> Array:
+        """A row of predictions for each L in `sizes`, from one pass over the similarities."""
+        return self._model.predict(*self._cells(users, items), sizes)
+
+    def baseline(self, users: Iterable[object], items: Iterable[object]) -> Array:
+        """r̄ + b_u + b_i alone. An unknown id has bias 0."""
+        return self._model.baseline_at(*self._cells(users, items))
+
+    def recommend(self, profile: Profile, n: int = 10) -> pd.DataFrame:
+        """The best `n` items outside a profile of likes (1) and dislikes (−1), by Σ weight·profile.
+
+        With nothing to go on, the score is the baseline.
+        """
+        if n < 0:
+            raise ValueError("The number of recommendations cannot be negative.")
+        rows, likes = self._known(profile)
+        if len(rows):
+            neighbours = self._model.among(rows, likes)
+            scores = neighbours.total(self._model.weights(neighbours) * neighbours.value)
+        else:
+            scores = self._model.baseline_at(*self._newcomer())
+        best = _best_first(scores, without=rows)[:n]
+        return pd.DataFrame({"item": self.items[best], "score": scores[best]})
+
+    def reasons(self, profile: Profile, items: Iterable[object]) -> pd.DataFrame:
+        """The parts of some items' scores: item, neighbour, similarity, weight, value and part."""
+        rows, likes = self._known(profile)
+        return self._parts(self._model.among(rows, likes), positions(self.items, items))
+
+    def predict_for(self, ratings: Profile) -> pd.DataFrame:
+        """Item, centre and prediction for all that a new user has not rated, best first."""
+        rows, centres, neighbours = self._joined(ratings)
+        predictions = self._model.combined(neighbours, centres)
+        # Among those clipped to the top of the scale, the higher centre goes first.
+        best = _best_first(predictions + 1e-7 * centres, without=rows)
+        return pd.DataFrame(
+            {"item": self.items[best], "centre": centres[best], "prediction": predictions[best]}
+        )
+
+    def similar(self, item: object) -> pd.DataFrame:
+        """Item, similarity and co_raters for all that shares a rater with this item, most alike first."""
+        rows, _ = self._known({item: 1})
+        if not len(rows):
+            raise ValueError(f"Nobody has rated {item}.")
+        d, co_raters = self._model.similarities.of(rows)[0], self._model.similarities.co_raters(rows)[0]
+        best = _best_first(d, without=np.append(rows, np.flatnonzero(co_raters == 0)))
+        return pd.DataFrame({"item": self.items[best], "similarity": d[best], "co_raters": co_raters[best]})
+
+    @property
+    def _model(self) -> Model:
+        if self._fitted is None:
+            raise ValueError("Call fit(ratings) first.")
+        return self._fitted
+
+    def _cells(self, users: Iterable[object], items: Iterable[object]) -> tuple[Array, Array]:
+        cells = positions(self.users, users), positions(self.items, items)
+        if len(cells[0]) != len(cells[1]):
+            raise ValueError(f"Give one item for each user, not {len(cells[1]):,} for {len(cells[0]):,}.")
+        return cells
+
+    def _newcomer(self) -> tuple[Array, Array]:
+        """An unknown user beside every item."""
+        return np.full(len(self.items), -1), np.arange(len(self.items))
+
+    def _known(self, profile: Profile) -> tuple[Array, Array]:
+        """The rows of a profile's items, in order, and their values."""
+        if self._model.method.between != "items":
+            raise ValueError("A new profile is matched to similar items, so method.between must be items.")
+        if not isinstance(profile, Mapping) or not all(
+            isinstance(value, Real) and np.isfinite(value) for value in profile.values()
+        ):
+            raise ValueError('A profile gives each item a number, as in {"M3": 1}.')
+        if len(profile) > LARGEST_PROFILE:
+            raise ValueError(f"A profile can have up to {LARGEST_PROFILE:,} items.")
+        rows, values = positions(self.items, profile), np.array(list(profile.values()), float)
+        if unknown := [str(item) for item, row in zip(profile, rows, strict=True) if row < 0]:
+            warnings.warn(f"Left out, as nobody has rated them: {', '.join(unknown[:5])}.", stacklevel=3)
+        rows, first = np.unique(rows, return_index=True)
+        return rows[rows >= 0], values[first][rows >= 0]
+
+    def _joined(self, ratings: Profile) -> tuple[Array, Array, Neighbours]:
+        """A new user's rows, their centre for every item, and every item's neighbours among those rows."""
+        model = self._model
+        rows, values = self._known(ratings)
+        centres = model.centre(*self._newcomer())
+        if self.method.values == "residual":
+            unbiased = model.baseline.at(*self._newcomer())
+            expected = model.baseline.mean if self.method.baseline == "averages" else unbiased[rows]
+            centres = model.clipped(unbiased + formulas.bias(list(values - expected), self.method.ridge))
+        offsets = values - centres[rows] if self.method.combine == "offset" else values
+        return rows, centres, model.among(rows, offsets)
+
+    def _parts(self, neighbours: Neighbours, targets: Array) -> pd.DataFrame:
+        weights = self._model.weights(neighbours)
+        wanted = np.isin(neighbours.owner, targets)
+        parts = {
+            "item": self.items[neighbours.owner[wanted]],
+            "neighbour": self.items[neighbours.row[wanted]],
+            "similarity": neighbours.similarity[wanted],
+            "weight": weights[wanted],
+            "value": neighbours.value[wanted],
+            "part": (weights * neighbours.value)[wanted],
+        }
+        return pd.DataFrame(parts).sort_values("part", ascending=False, kind="stable", ignore_index=True)
+
+
+def _best_first(scores: Array, without: Array) -> Array:
+    """Positions by falling score. Scores that differ only by rounding error stay in order."""
+    order = np.argsort(-scores.round(9), kind="stable")
+    return order[~np.isin(order, without)]

@@ -1,0 +1,168 @@
+"""Similarities between the rows of a sparse matrix, a block at a time so that memory stays bounded."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from cfcore.recommender import formulas
+from cfcore.recommender.arithmetic import EPSILON, ratio
+from cfcore.recommender.matrix import Array, Sparse, row_of_each, row_sizes, with_values
+from cfcore.recommender.method import Method
+
+BLOCK_BYTES = 80 * 2**20
+BLOCK_BYTES_A_RATING = 60
+"""Larger data gets a larger block, in proportion, because only within a block is symmetry used."""
+TILE = 64
+"""Rows made dense at once: few enough to stay in the processor's cache."""
+SPARSE_BATCH = 500_000
+DOUBLE_PRECISION_UP_TO = 30_000
+"""With more ratings than this, single precision halves the time and the memory."""
+
+Powers = tuple[int, int]
+Sums = dict[Powers, Array]
+"""Σ aᵖ·bᵠ over the columns that rows a and b share, by (p, q). So (1, 1) is a·b and (0, 0) counts them."""
+
+
+class Similarities:
+    """The method's d between rows. Nothing is kept per pair: each block is computed when it is asked for."""
+
+    def __init__(self, values: Sparse, method: Method) -> None:
+        self.method = method
+        self.size: int = values.shape[0]
+        self.counts = row_sizes(values)
+        # Strict Pearson subtracts sums that nearly cancel.
+        precise = values.nnz <= DOUBLE_PRECISION_UP_TO or method.values == "pair-centred"
+        self.dtype = np.dtype(np.float64 if precise else np.float32)
+        # What centring leaves of a constant row is rounding error, and must not be given an angle.
+        data = np.where(abs(values.data) > EPSILON, values.data, 0).astype(self.dtype)
+        self.values = with_values(values, data)
+        self._powers = _powers(self.values)
+        self.norms: Array = np.sqrt(self._powers[2].sum(axis=1))
+        self._needed = _needed_sums(method)
+        # A row with one rating has at most one co-rater, which shrinking turns into 0.
+        self._comparable = self.counts > (1 if method.shrink else 0)
+        self._meetings = self._powers[0] @ np.bincount(values.indices).astype(self.dtype)
+
+    def of(self, targets: Array) -> Array:
+        """d from each of a few rows to every row."""
+        d = np.empty((len(targets), self.size), self.dtype)
+        for start in range(0, len(targets), TILE):
+            tile = slice(start, start + TILE)
+            d[tile] = self._tile(targets[tile], self._powers, np.arange(self.size)).T
+        return d
+
+    def co_raters(self, targets: Array) -> Array:
+        """How many columns each of a few rows shares with every row."""
+        rated = self._powers[0]
+        return np.asarray((rated @ rated[targets].T.toarray()).T.astype(int))
+
+    def blocks(self, targets: Array) -> Iterator[tuple[Array, Array]]:
+        """Some of the targets, and d from each to every row. A block is valid until the next is asked for."""
+        targets = targets[np.argsort(-self.counts[targets], kind="stable")]
+        room = max(BLOCK_BYTES, BLOCK_BYTES_A_RATING * self.values.nnz) // self.dtype.itemsize
+        height = max(1, min(len(targets), room // self.size))
+        buffer = np.zeros((height, self.size), self.dtype)
+        for start in range(0, len(targets), height):
+            rows = targets[start : start + height]
+            block = buffer[: len(rows)]
+            comparable = rows[self._comparable[rows]]  # the first ones, as they are sorted
+            if self._few_meetings(comparable):
+                written = self._fill_sparsely(block, comparable)
+                yield rows, block
+                for cells in written:
+                    block.ravel()[cells] = 0
+            else:
+                self._fill_densely(block, comparable)
+                yield rows, block
+                if start + height < len(targets):
+                    block.fill(0)
+
+    def _few_meetings(self, rows: Array) -> bool:
+        """Whether visiting only the pairs that share a column is quicker. The factors are measured costs."""
+        sparse_cost = 30 * self._meetings[rows].sum(dtype=float)
+        return bool(sparse_cost <= len(rows) * (0.4 * self.values.nnz + 8 * self.size))
+
+    def _fill_densely(self, block: Array, rows: Array) -> None:
+        """One triangle, mirrored. With the most rated rows first, the sparse factor soon has little left."""
+        others = np.setdiff1d(np.flatnonzero(self._comparable), rows, assume_unique=True)
+        order = np.concatenate([rows, others])
+        ordered = _powers(self.values[order])
+        for start in range(0, len(rows), TILE):
+            tile = rows[start : start + TILE]
+            d = self._tile(tile, [_from_row(matrix, start) for matrix in ordered], order[start:])
+            block[start : start + len(tile), order[start:]] = d.T
+            block[start : len(rows), tile] = d[: len(rows) - start]
+
+    def _tile(self, tile: Array, powers: list[Sparse], rows: Array) -> Array:
+        """d between `rows`, whose values are in `powers`, and a few rows made dense."""
+        dense = [matrix.T.toarray(order="C") for matrix in _powers(self.values[tile])]
+        sums = {(p, q): powers[p] @ dense[q] for p, q in self._needed}
+        return self._from_sums(sums, rows[:, None], tile)
+
+    def _fill_sparsely(self, block: Array, rows: Array) -> list[Array]:
+        """Fill only the cells of rows that meet, and say which those are."""
+        cells, written = block.ravel(), []
+        batch_of_row = np.cumsum(self._meetings[rows], dtype=float) // SPARSE_BATCH
+        for batch in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(batch_of_row)) + 1):
+            powers = _powers(self.values[rows[batch]])
+            met = powers[0] @ self._transposed[0]
+            a, b = batch[row_of_each(met)], met.indices
+            written.append(a * self.size + b)
+            sums = {(0, 0): met.data}
+            for p, q in self._needed - {(0, 0)}:
+                # A product leaves out its zeros, so line it up with the others by way of the block.
+                product = powers[p] @ self._transposed[q]
+                cells[written[-1]] = 0
+                cells[batch[row_of_each(product)] * self.size + product.indices] = product.data
+                sums[p, q] = cells[written[-1]]
+            cells[written[-1]] = self._from_sums(sums, rows[a], b)
+        return written
+
+    @cached_property
+    def _transposed(self) -> list[Sparse]:
+        return _powers(self.values.T.tocsr())
+
+    def _from_sums(self, sums: Sums, a: Array, b: Array) -> Array:
+        if self.method.values == "pair-centred":
+            sums = _centred_on_pair(sums)
+        if self.method.norms == "all":
+            norms = self.norms[a], self.norms[b]
+        else:
+            norms = np.sqrt(sums[2, 0]), np.sqrt(sums[0, 2])
+        d = formulas.cosine(sums[1, 1], *norms)
+        return np.asarray(formulas.shrunk(d, sums.get((0, 0)), self.method.shrink))
+
+
+def _needed_sums(method: Method) -> set[Powers]:
+    needed = {(1, 1)}
+    if method.norms == "overlap":
+        needed |= {(2, 0), (0, 2)}
+    if method.shrink:
+        needed |= {(0, 0)}
+    if method.values == "pair-centred":
+        needed |= {(0, 0), (1, 0), (0, 1)}
+    return needed
+
+
+def _centred_on_pair(sums: Sums) -> Sums:
+    """The sums once each row has lost its mean over the shared columns: Σ(a − ā)(b − b̄) = Σab − ΣaΣb / n."""
+    count = sums[0, 0]
+    centred = {(0, 0): count, (1, 1): sums[1, 1] - ratio(sums[1, 0] * sums[0, 1], count)}
+    for square, plain in (((2, 0), (1, 0)), ((0, 2), (0, 1))):
+        spread = sums[square] - ratio(sums[plain] ** 2, count)
+        centred[square] = np.where(spread > 1e-12 * sums[square], spread, 0)
+    return centred
+
+
+def _powers(values: Sparse) -> list[Sparse]:
+    """The stored values to the powers 0, 1 and 2."""
+    return [with_values(values, np.ones_like(values.data)), values, with_values(values, values.data**2)]
+
+
+def _from_row(matrix: Sparse, start: int) -> Sparse:
+    """matrix[start:], without the copy that slicing makes."""
+    first = matrix.indptr[start]
+    parts = matrix.data[first:], matrix.indices[first:], matrix.indptr[start:] - first
+    return sparse.csr_array(parts, shape=(matrix.shape[0] - start, matrix.shape[1]))

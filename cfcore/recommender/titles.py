@@ -1,0 +1,85 @@
+"""Items' titles: reading a file of them, and finding the item that a person means."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from cfcore.recommender.tables import Table
+
+MOST_TITLES = 500_000
+_YEAR = re.compile(r"\s*\(\d{4}\)\s*$")
+_LATE_ARTICLE = re.compile(r"^([^(]+), (The|A|An|La|Le|Les|El|Il|Das|Der|Die)(?= \(|$)")
+
+
+class Titles(dict[str, str]):
+    """Titles by item."""
+
+    def __deepcopy__(self, memo: object) -> "Titles":
+        return self  # or pandas would copy them all at each step, as part of a table's `attrs`
+
+
+def read_titles(content: bytes) -> Titles:
+    """From a table that starts with id and title, or whose header says where they are."""
+    table = Table(content, max_rows=MOST_TITLES)
+    header = [name.casefold() for row in table.head(1) for name in row]
+    if len(header) < 2:
+        return Titles()
+    title = header.index("title") if "title" in header else 1
+    item = next((place for place, name in enumerate(header) if re.fullmatch("(movie|item)?.?id", name)), 0)
+    if item == title:
+        return Titles()
+    columns = table.columns([item, title])
+    return Titles(
+        pair for pair in zip(columns[item].tolist(), columns[title].tolist(), strict=True) if all(pair)
+    )
+
+
+def titles_of(ratings: pd.DataFrame) -> dict[str, str]:
+    """Every rated item's title, or else its id, with the most rated first."""
+    titles = ratings.attrs.get("titles", {})
+    return {item: titles.get(item, item) for item in ratings["item"].value_counts().index.tolist()}
+
+
+def spoken(title: str) -> str:
+    """MovieLens files "The Matrix (1999)" as "Matrix, The (1999)"."""
+    return _LATE_ARTICLE.sub(r"\2 \1", title)
+
+
+def find_items(typed: Iterable[str], titles: Mapping[str, str]) -> list[str]:
+    """The item meant by each title, unique part of one, or id. Of identical titles, the first is taken."""
+    keys = {item: _key(title) for item, title in titles.items()}
+    return [_find(text.strip(), titles, keys) for text in typed]
+
+
+def _find(text: str, titles: Mapping[str, str], keys: Mapping[str, str]) -> str:
+    key = _key(text)
+    partly = [item for item, other in keys.items() if key and key in other]
+    matches = (
+        [item for item, title in titles.items() if title == text]
+        or [item for item in partly if keys[item] == key]
+        or [item for item in partly if _YEAR.sub("", spoken(titles[item])).casefold() == text.casefold()]
+        or [item for item in partly if _key(_YEAR.sub("", titles[item])) == key]
+        or ([text] if text in titles else partly)
+    )
+    choices = list(dict.fromkeys(titles[item] for item in matches))
+    if len(choices) == 1:
+        return matches[0]
+    if choices:
+        raise ValueError(
+            f"“{text}” fits {len(choices):,} titles. Which do you mean? {'; '.join(choices[:6])}"
+        )
+    names = {_key(_YEAR.sub("", title)): title for title in reversed(list(titles.values()))}
+    close = [names[name] for name in difflib.get_close_matches(_key(_YEAR.sub("", text)), names, cutoff=0.7)]
+    raise ValueError(
+        f"Nothing rated is called “{text}”." + (f" Did you mean {'; '.join(close)}?" if close else "")
+    )
+
+
+def _key(title: str) -> str:
+    """A title without its case, accents, punctuation or leading article."""
+    letters = unicodedata.normalize("NFKD", spoken(title).casefold())
+    words = re.findall(r"\w+", re.sub(r"[\u0300-\u036f'’]", "", letters))
+    return " ".join(words[1:] if len(words) > 1 and words[0] in ("the", "a", "an") else words)
