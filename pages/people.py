@@ -1,7 +1,34 @@
+from zoneinfo import available_timezones
+
 import streamlit as st
 
+from cfcore.course import course, membership
 from cfcore.course.people import STAFF
+from cfcore.web import widgets
 from cfcore.web.identity import require
+from cfcore.web.people.importing import show_import
+from cfcore.web.people.listing import show_adding, show_people
 
 staff = require(*STAFF)
-st.title("People")
+st.title("People", anchor=False)
+
+if staff.role == "ta":
+    show_people(staff)
+    st.stop()
+
+everyone, roster, adding, details = st.tabs(["Everyone", "Import a roster", "Add someone", "Course"])
+with everyone, widgets.errors_here():
+    show_people(staff)
+with roster:
+    show_import(staff)
+with adding:
+    show_adding(staff)
+if current := course.current():
+    with details, st.form("course"), widgets.errors_here():
+        zones = st.cache_data(available_timezones)()
+        name = st.text_input("Course name", current.name)
+        zone = st.selectbox("Time zone", sorted(zones), sorted(zones).index(current.time_zone))
+        st.caption("A new zone changes how dates are shown and typed. Deadlines stay at the same instant.")
+        if st.form_submit_button("Save"):
+            membership.rename_course(staff, name, zone)
+            widgets.done("Saved.")

@@ -20,11 +20,11 @@ def serve(port: int, host: str, demo: bool) -> None:
     Behind a proxy, set CFLAB_PUBLIC_URL to the address that people use.
     """
     host = LOOPBACK if host == "localhost" else host
+    if demo and host not in (LOOPBACK, "::1"):
+        raise ValueError("The demo signs people in without passwords, so it listens on this machine only.")
     address = _check_address(host, port)
     if not demo:
         return _run(host, port, address)
-    if not ip_address(host).is_loopback:
-        raise ValueError("The demo signs people in without passwords, so it listens on this machine only.")
     with tempfile.TemporaryDirectory(prefix="cflab-demo-", ignore_cleanup_errors=True) as folder:
         os.environ["CFLAB_DATA"] = folder
         for setting in ("CFLAB_DATABASE_URL", "CFLAB_PUBLIC_URL"):

@@ -50,6 +50,12 @@ def change(connection: sa.Connection, name: str, time_zone: str) -> Course:
     return made
 
 
+def lock(connection: sa.Connection) -> None:
+    """Make changes to who is in the course take turns, across replicas too."""
+    if connection.scalar(sa.select(course.c.id).with_for_update()) is None:
+        raise ValueError("There is no course here yet. Start one with “cflab course init”.")
+
+
 def _checked(name: str, time_zone: str) -> Course:
     name = " ".join(name.split())
     if not 0 < len(name) <= 100:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -112,6 +113,12 @@ def engine() -> sa.Engine:
                 upgrade(opened)
                 _engines[url] = opened
     return _engines[url]
+
+
+def exists() -> bool:
+    """Whether there is a database to open, without making one."""
+    scheme, _, file = database_url().partition(":///")
+    return scheme != "sqlite" or Path(file).exists()
 
 
 def close() -> None:

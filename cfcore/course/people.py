@@ -25,7 +25,7 @@ class Person:
     id: int
     role: Role
     name: str
-    section: str = ""  # several are joined by ", "; see `sections`
+    section: str = ""  # several are joined by "; "; see `sections`
     active: bool = True  # false once dropped
     email: str = ""
     username: str = ""
@@ -41,7 +41,17 @@ class Person:
 
     @property
     def sections(self) -> list[str]:
-        return self.section.split(", ") if self.section else []
+        return self.section.split("; ") if self.section else []
+
+    @property
+    def login(self) -> str:
+        """What they type to sign in."""
+        return self.email or self.username or self.student_id
+
+    @property
+    def label(self) -> str:
+        """Their name, with enough to tell namesakes apart."""
+        return f"{self.name} ({self.login})" if self.login not in ("", self.name) else self.name
 
     def require(self, *roles: Role) -> "Person":
         """This person, if they are active in one of the roles; otherwise a refusal."""
@@ -80,4 +90,23 @@ def members(connection: sa.Connection, *roles: Role, dropped: bool = False) -> l
     """The course's people in these roles (all, if none is given), by surname."""
     query = sa.select(*COLUMNS).where(people.c.role.in_(roles or MEMBERS))
     found = [Person(*row) for row in connection.execute(query if dropped else query.where(people.c.active))]
-    return sorted(found, key=lambda person: ((person.sortable_name or person.name).casefold(), person.id))
+    return sorted(found, key=_by_surname)
+
+
+def _by_surname(person: Person) -> tuple[str, str, int]:
+    surname = person.sortable_name or person.last_name or person.name
+    return surname.casefold(), person.name.casefold(), person.id
+
+
+def known_as(connection: sa.Connection, login: str) -> list[Person]:
+    """The active members with this email, username or student id."""
+    typed = sa.func.lower(login.strip())
+    cells = (people.c.email, people.c.username, people.c.student_id)
+    query = sa.select(*COLUMNS).where(
+        people.c.role.in_(MEMBERS), people.c.active, sa.or_(*(sa.func.lower(cell) == typed for cell in cells))
+    )
+    return [Person(*row) for row in connection.execute(query)] if login.strip() else []
+
+
+def update(connection: sa.Connection, person_id: int, **cells: Any) -> None:
+    connection.execute(people.update().where(people.c.id == person_id).values(cells))

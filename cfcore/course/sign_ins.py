@@ -102,6 +102,10 @@ def end_all(connection: sa.Connection, person_id: int) -> None:
     connection.execute(sign_ins.update().where(live).values(expires_at=now()))
 
 
+def withdraw_invitations(connection: sa.Connection, person_id: int) -> None:
+    connection.execute(invitations.delete().where(invitations.c.person_id == person_id))
+
+
 def tidy() -> None:
     """Delete unused guests with their work, and tokens that are long dead."""
     with transaction() as connection:

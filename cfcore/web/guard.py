@@ -51,7 +51,8 @@ class Guard:
         elif scope["type"] == "websocket":
             socket = HTTPConnection(scope)
             if not (self._known_host(socket) and self._same_origin(socket)):
-                return await send({"type": "websocket.close", "code": 1008})
+                await send({"type": "websocket.close", "code": 1008})
+                return
             # Streamlit looks up this machine's external address when Origin and Host differ.
             scope["headers"] = [header for header in scope["headers"] if header[0] != b"origin"]
             await self.app(scope, receive, send)

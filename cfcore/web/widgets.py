@@ -1,6 +1,8 @@
 """Small parts that pages share."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 from urllib.parse import urlencode, urlsplit
 
@@ -11,7 +13,7 @@ from cfcore.course.course import public_url
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$&#]|:(?=\S)|^[-+=]|(?<=\d)[.)](?=\s|$)", re.MULTILINE)
 # Links, emoji and arrows are found after escapes are undone, so these spots need a real break.
 _FOUND_LATER = re.compile(
-    r"(?=@)|(?<=www)(?=\.)|(?<=:)(?=//|[\w+\\/-]+:)|(?<=[-<>])(?=-|=|\\>)", re.IGNORECASE
+    r"(?=@)|(?<=www)(?=\.)|(?<=:)(?=//|[\w+\\/-]+:)|(?<=[-<>~])(?=-|=|\\>)", re.IGNORECASE
 )
 _BREAK = ":red[]"
 
@@ -44,6 +46,15 @@ def base_url() -> str:
     """Where people reach this server, for links that leave the page."""
     url = urlsplit(st.context.url or "")
     return public_url() or f"{url.scheme}://{url.netloc}"
+
+
+@contextmanager
+def errors_here() -> Iterator[None]:
+    """Show bad input's message at this spot, and go on to draw the rest of the page."""
+    try:
+        yield
+    except ValueError as error:
+        st.error(plain(error))
 
 
 def done(message: str) -> None:

@@ -1,13 +1,13 @@
 """One-click links into `cflab serve --demo`. Any other server has none to follow."""
 
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from cfcore.course import sign_ins
 from cfcore.course.database import transaction
 from cfcore.course.people import Person
-from cfcore.web import cookies
+from cfcore.web.forms import signed_in
 
 _people: dict[str, Person] = {}
 
@@ -24,9 +24,7 @@ def enter(request: Request) -> Response:
         raise PermissionError("This link belongs to a demo that is no longer running.")
     with transaction() as connection:
         token = sign_ins.start(connection, person)
-    response = RedirectResponse("/", 303)
-    cookies.put(request, response, cookies.SIGN_IN, token, lasting=False)
-    return response
+    return signed_in(request, token)
 
 
 routes = [Route("/demo/{token}", enter)]

@@ -1,0 +1,103 @@
+"""Starting a course, and letting people in."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+if TYPE_CHECKING:
+    from cfcore.course.people import Role
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _base_url() -> str:
+    from cfcore.course.course import public_url
+
+    return public_url() or "http://localhost:8501"
+
+
+def _given(value: str | None, option: str, question: str) -> str:
+    """Ask at a terminal for an option that was left out."""
+    if value is None and not sys.stdin.isatty():
+        raise click.UsageError(f"Missing option {option}.")
+    return click.prompt(question) if value is None else value
+
+
+def _print_link(url: str, lead: str, as_json: bool) -> None:
+    advice = "It works once, while the app is being served, and for 30 days."
+    click.echo(json.dumps({"link": url}) if as_json else f"{lead}\n\n  {url}\n\n{advice}")
+
+
+@click.command()
+@click.option("--name", help="The course's name.")
+@click.option("--time-zone", "--timezone", help="The zone of its due dates, such as Europe/London.")
+@click.option("--email", help="The instructor's email, which they will sign in with.")
+@click.option("--instructor", default="", help="The instructor's name.")
+@as_json
+def init(name: str | None, time_zone: str | None, email: str | None, instructor: str, as_json: bool) -> None:
+    """Start a course, and print the instructor's one-time link."""
+    from cfcore.course import membership
+
+    base = _base_url()
+    name = _given(name, "--name", "Course name")
+    time_zone = _given(time_zone, "--time-zone", "Time zone, such as Europe/London")
+    path = membership.start_course(name, time_zone, instructor, _given(email, "--email", "Your email"))
+    _print_link(
+        base + path, "The course is ready. Run “cflab serve”, then choose your password here:", as_json
+    )
+
+
+@click.command()
+@click.argument("email")
+@click.option("--name", default="")
+@click.option(
+    "--role", type=click.Choice(["student", "ta", "instructor"]), default="student", show_default=True
+)
+@click.option("--section", default="")
+@as_json
+def add(email: str, name: str, role: "Role", section: str, as_json: bool) -> None:
+    """Add one person, and print their one-time link."""
+    from cfcore.course import membership
+    from cfcore.course.roster.reading import Entry
+
+    base = _base_url()
+    person, path = membership.add(None, role, Entry(name=name, email=email, section=section))
+    _print_link(base + path, f"Send this link to {person.label}:", as_json)
+
+
+@click.command()
+@click.argument("who")
+@as_json
+def reset(who: str, as_json: bool) -> None:
+    """End someone's password and sign-ins, and print a new link.
+
+    WHO is an email, username or student id. This is how a locked-out instructor gets back in.
+    """
+    from cfcore.course import database, invitations, people
+
+    base = _base_url()
+    with database.reading() as connection:
+        found = people.known_as(connection, who)
+    if len(found) != 1:
+        raise ValueError(
+            f"{'Several people have' if found else 'Nobody has'} the email, username or id “{who}”."
+        )
+    _print_link(base + invitations.reset(None, found[0].id), f"A new link for {found[0].label}:", as_json)
+
+
+@click.command("invitations")
+@click.option("--section", default="", help="Only this section.")
+@click.option("--out", type=click.File("wb"), default="-", help="Where to write the CSV file.")
+def invite(section: str, out: BinaryIO) -> None:
+    """Write a mail-merge file of links for students who have not signed in."""
+    from cfcore.course import course, database, invitations
+
+    with database.transaction() as connection:
+        course.lock(connection)
+        content = invitations.mail_merge(None, _base_url(), section)
+    out.write(content)
+
+
+commands = [init, add, reset, invite]

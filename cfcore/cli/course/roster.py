@@ -1,0 +1,96 @@
+"""`cflab course roster`."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+if TYPE_CHECKING:
+    from cfcore.course.roster.changes import Plan
+    from cfcore.course.roster.reading import Roster
+
+_LARGEST = 50 * 2**20
+_CELLS = ("student_id", "username", "email", "section", "lms_id", "first_name", "last_name", "sortable_name")
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--preview", is_flag=True, help="Show what would change, and change nothing. Needs no course.")
+@click.option("--keep-missing", is_flag=True, help="Do not drop students whom the file leaves out.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=HEADING",
+    help="Say which column is which, by heading or number: email=Courriel, student_id=3.",
+)
+@click.option("--yes", is_flag=True, help="Drop students without asking.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def roster(
+    file: BinaryIO, preview: bool, keep_missing: bool, columns: tuple[str, ...], yes: bool, as_json: bool
+) -> None:
+    """Import students from an LMS's file or a plain list.
+
+    Reads Canvas, Moodle, Blackboard, Brightspace and Gradescope files as they were saved.
+    """
+    from cfcore.course import database
+    from cfcore.course.roster import changes
+    from cfcore.course.roster.reading import read_roster
+
+    if any("=" not in column for column in columns):
+        raise ValueError("Write --column as FIELD=HEADING, such as email=Courriel.")
+    if len(content := file.read(_LARGEST + 1)) > _LARGEST:
+        raise ValueError(f"A roster may be up to {_LARGEST >> 20} MB.")
+    read = read_roster(content, dict(column.split("=", 1) for column in columns))
+    if preview and not database.exists():
+        plan = changes.Plan(added=read.students)
+    else:
+        with database.reading() as connection:
+            plan = changes.plan(connection, read.students, drop=not keep_missing)
+    if not as_json:
+        _describe(read, plan)
+    if not preview:
+        if plan.dropped and not yes:
+            _confirm(len(plan.dropped))
+        with database.transaction() as connection:
+            changes.apply(connection, None, plan)
+    if as_json:
+        click.echo(json.dumps(_report(read, plan) | {"applied": not preview}, indent=2))
+    else:
+        click.echo(f"Preview only: {plan}." if preview else f"Done: {plan}.")
+
+
+def _confirm(count: int) -> None:
+    if not sys.stdin.isatty():
+        raise ValueError(f"This would drop {count} of the students. Add --yes to do so, or --keep-missing.")
+    click.confirm(f"Drop {count} of the students? Their work is kept.", abort=True, err=True)
+
+
+def _describe(read: "Roster", plan: "Plan") -> None:
+    lines = [
+        *(f"add     {entry.label}  {entry.section}" for entry in plan.added),
+        *(f"change  {match.before.label}: {match}" for match in plan.changed),
+        *(f"drop    {person.label}" for person in plan.dropped),
+        *(f"note    {note}" for note in read.notes),
+        *(f"check   {flag}" for flag in plan.flagged),
+    ]
+    for line in lines:
+        click.echo(line.rstrip())
+
+
+def _report(read: "Roster", plan: "Plan") -> dict[str, object]:
+    return {
+        "students": [
+            {"name": entry.full_name or None} | {cell: getattr(entry, cell) or None for cell in _CELLS}
+            for entry in read.students
+        ],
+        "added": [entry.label for entry in plan.added],
+        "changed": [f"{match.before.label}: {match}" for match in plan.changed],
+        "dropped": [person.label for person in plan.dropped],
+        "flagged": plan.flagged,
+        "notes": read.notes,
+    }
+
+
+commands = [roster]

@@ -1,0 +1,1 @@
+"""Rosters: finding their columns, reading their students, and matching those to the course's people."""

@@ -1,0 +1,142 @@
+"""What a roster would change in the course, shown first and then applied."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from cfcore.course import audit, course, people, sign_ins
+from cfcore.course.people import Person
+from cfcore.course.roster.layout import IDENTIFIERS
+from cfcore.course.roster.matching import Directory, Doubt, same_but_for_zeros
+from cfcore.course.roster.reading import Entry
+
+_CELLS = (*IDENTIFIERS, "first_name", "last_name", "sortable_name")
+
+
+@dataclass(frozen=True)
+class Match:
+    entry: Entry
+    before: Person
+    after: Person
+
+    @property
+    def differences(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in vars(self.after).items() if value != getattr(self.before, name)
+        }
+
+    def __str__(self) -> str:
+        parts = [
+            "back on the roster"
+            if name == "active"
+            else f"{name.replace('_', ' ')}: {getattr(self.before, name) or '(none)'} → {value}"
+            for name, value in self.differences.items()
+        ]
+        return "; ".join(parts)
+
+
+@dataclass(frozen=True)
+class Plan:
+    added: list[Entry] = field(default_factory=list)
+    matched: list[Match] = field(default_factory=list)
+    dropped: list[Person] = field(default_factory=list)
+    flagged: list[str] = field(default_factory=list)  # each needs a person's eye, and changes nothing
+
+    @property
+    def changed(self) -> list[Match]:
+        return [match for match in self.matched if match.before != match.after]
+
+    def __str__(self) -> str:
+        same = len(self.matched) - len(self.changed)
+        counts = len(self.added), len(self.changed), len(self.dropped), same
+        return "{} added, {} changed, {} dropped, {} unchanged".format(*counts)
+
+
+def plan(
+    connection: sa.Connection,
+    entries: Sequence[Entry],
+    *,
+    drop: bool = True,
+    subjects: Mapping[int, str] | None = None,
+) -> Plan:
+    """With `drop`, students whom the roster does not list are dropped. Staff are never touched."""
+    everyone = people.members(connection, dropped=True)
+    directory, result = Directory(everyone, subjects), Plan()
+    matched: dict[int, Entry] = {}
+    in_doubt: set[int] = set()
+    for entry in entries:
+        try:
+            person = directory.find(entry)
+        except Doubt as doubt:
+            result.flagged.append(f"{doubt} Nothing is changed for them.")
+            in_doubt.update(person.id for person in doubt.people)
+            continue
+        if person is None:
+            result.added.append(entry)
+        elif person.id in matched:
+            result.flagged.append(f"{entry.label} is skipped: {matched[person.id].label} is the same person.")
+        elif person.role != "student":
+            result.flagged.append(f"{entry.label} is on the staff, and stays so.")
+        else:
+            matched[person.id] = entry
+            result.matched.append(Match(entry, person, updated(person, entry)))
+            if entry.student_id and result.matched[-1].after.student_id != entry.student_id:
+                result.flagged.append(
+                    f"{person.name} keeps the id {person.student_id}, "
+                    f"since {entry.student_id} has lost its leading zeros."
+                )
+    listed = matched.keys() | in_doubt
+    result.dropped.extend(
+        person
+        for person in everyone
+        if drop and person.role == "student" and person.active and person.id not in listed
+    )
+    return result
+
+
+def updated(person: Person, entry: Entry) -> Person:
+    """A person with what an entry says of them. What it does not say stays as it was."""
+    cells = {name: value for name in _CELLS if (value := getattr(entry, name))}
+    for name in cells.keys() & {"student_id", "username"}:
+        if same_but_for_zeros(cells[name], getattr(person, name)):
+            cells[name] = max(cells[name], getattr(person, name), key=len)
+    # "Okoro, Sam" does not replace "Sam Okoro".
+    if entry.full_name and (
+        entry.full_name != entry.sortable_name or person.name in (person.sortable_name, person.login)
+    ):
+        cells["name"] = entry.full_name
+    return replace(person, **cells, section="; ".join(entry.sections) or person.section, active=True)
+
+
+def enrol(connection: sa.Connection, entry: Entry, role: people.Role = "student") -> Person:
+    cells = {name: getattr(entry, name) for name in _CELLS}
+    name = entry.full_name or entry.login or f"LMS user {entry.subject[:8]}"
+    return people.add(connection, role, name, section="; ".join(entry.sections), **cells)
+
+
+def apply(connection: sa.Connection, actor: Person | None, previewed: Plan) -> dict[Entry, Person]:
+    """Carry out a plan, unless the course has changed since it was made. Returns whom each entry became."""
+    if actor:
+        actor.require("instructor")
+    course.lock(connection)
+    everyone = people.members(connection, dropped=True)
+    as_previewed = {match.before for match in previewed.matched} | set(previewed.dropped)
+    directory = Directory(everyone)
+    if not as_previewed <= set(everyone) or any(map(directory.sharing_an_identifier, previewed.added)):
+        raise ValueError("The course's people changed after this preview was made. Look at it again.")
+    for match in previewed.changed:
+        people.update(connection, match.before.id, **match.differences)
+    for person in previewed.dropped:
+        drop(connection, person)
+    audit.log(connection, actor, "Imported a roster", str(previewed))
+    added = {entry: enrol(connection, entry) for entry in previewed.added}
+    return added | {match.entry: match.after for match in previewed.matched}
+
+
+def drop(connection: sa.Connection, person: Person) -> None:
+    """Shut someone out, keeping their work in case they come back."""
+    people.update(connection, person.id, active=False)
+    sign_ins.end_all(connection, person.id)
+    sign_ins.withdraw_invitations(connection, person.id)

@@ -1,0 +1,162 @@
+"""The students in a roster, with each identity cell as the vendor wrote it."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from cfcore.course.roster.headings import folded, words
+from cfcore.course.roster.layout import EMAIL, IDENTIFIERS, Layout, read_layout
+
+LONGEST_CELL = 300
+
+_NOT_STUDENTS = words(
+    """instructor, teacher, editing teacher, non-editing teacher, professor, lecturer, ta, teaching assistant,
+    tutor, reader, grader, designer, course builder, observer, manager, admin, administrator, staff, guest,
+    TeacherEnrollment, TaEnrollment, DesignerEnrollment, ObserverEnrollment, StudentViewEnrollment,
+    trainer/in, dozent, enseignant, profesor, docente, docent"""
+)
+_GONE = words(
+    """no, n, false, unavailable, disabled, inactive, suspended, dropped, withdrawn, deleted, waitlisted,
+    nein, non, não, nee"""
+)
+_NO_VALUE = words(", n/a, none, null, nan")
+_SECTION_JOINS = re.compile(r",? and |, ")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One student as a file or an LMS lists them. Cells that it does not give are empty."""
+
+    name: str = ""
+    first_name: str = ""
+    last_name: str = ""
+    sortable_name: str = ""
+    email: str = ""
+    username: str = ""
+    student_id: str = ""
+    lms_id: str = ""
+    section: str = ""  # as written
+    sections: tuple[str, ...] = ()
+    subject: str = ""  # the LMS's own key for them, in LTI
+
+    @property
+    def full_name(self) -> str:
+        return self.name or f"{self.first_name} {self.last_name}".strip() or self.sortable_name
+
+    @property
+    def login(self) -> str:
+        return self.email or self.username or self.student_id or self.lms_id
+
+    @property
+    def label(self) -> str:
+        both = self.full_name and self.login
+        return (
+            f"{self.full_name} ({self.login})" if both else self.full_name or self.login or "Someone unnamed"
+        )
+
+
+@dataclass(frozen=True)
+class Roster:
+    students: list[Entry]
+    notes: list[str]  # who was left out, and why
+
+
+def read_roster(source: bytes | str, columns: Mapping[str, str] | None = None) -> Roster:
+    return students_in(read_layout(source).with_columns(columns or {}))
+
+
+def students_in(layout: Layout) -> Roster:
+    if not layout.columns.keys() & IDENTIFIERS:
+        raise ValueError(
+            "No column of emails, usernames or student ids was found, and names alone cannot tell people "
+            f"apart. Add one, or say which it is. The file has: {', '.join(layout.headings[:12])}."
+        )
+    students, notes = [], []
+    for row in layout.rows:
+        cells = {field: _cleaned(field, row[at]) for field, at in layout.columns.items()}
+        role, status = cells.pop("role", ""), cells.pop("status", "")
+        entry = Entry(**cells)  # type: ignore[arg-type]
+        if entry.email and not EMAIL.fullmatch(entry.email):
+            notes.append(f"“{entry.email}” is not an email address, so it was not kept.")
+            entry = replace(entry, email="")
+        if reason := _reason_to_skip(entry, role, status):
+            notes.append(f"{entry.label} was left out: {reason}.")
+        elif entry.login:
+            students.append(entry)
+        elif entry.full_name and folded(entry.full_name) != "pointspossible":
+            notes.append(f"{entry.label} was left out: the row has no email, username or student id.")
+    if not students:
+        raise ValueError(f"The roster lists no students. {' '.join(notes[:3])}".strip())
+    groups = "section" in layout.columns and folded(layout.headings[layout.columns["section"]]) == "groups"
+    return Roster(_once_each(_with_sections(students, groups)), notes)
+
+
+def _cleaned(field: str, cell: str) -> str:
+    """A cell without the marks that vendors and spreadsheets put round it."""
+    if len(cell) > LONGEST_CELL:
+        raise ValueError(f"The cell “{cell[:30]}…” is over {LONGEST_CELL} characters long.")
+    cell = " ".join(unicodedata.normalize("NFC", cell).split())
+    cell = re.sub(r"^'(?=[-=+@])", "", cell)
+    if field not in IDENTIFIERS:
+        return cell
+    cell = "".join(letter for letter in cell if unicodedata.category(letter) != "Cf")
+    cell = re.sub(r"""^="(.*)"$|^['#]|^mailto:|^<(.*)>$|^(\d+)\.0$""", r"\1\2\3", cell)
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell, re.IGNORECASE):
+        raise ValueError(f"A spreadsheet has shortened the id “{cell}”. Use the file as the LMS saved it.")
+    # "Null" and "Nan" are also names, and so usernames.
+    return "" if folded(cell) in (_NO_VALUE[:1] if field == "username" else _NO_VALUE) else cell
+
+
+def _reason_to_skip(entry: Entry, role: str, status: str) -> str | None:
+    if role and all(folded(each) in _NOT_STUDENTS for each in role.split(",")):
+        return f"their role is {role}"
+    if folded(status) in _GONE:
+        return f"their availability or status is “{status}”"
+    canvas_test = re.fullmatch(r"[0-9a-f]{40}", entry.username) or (
+        folded(entry.full_name) in ("studenttest", "teststudent") and entry.lms_id
+    )
+    if (canvas_test and not entry.student_id) or entry.username.lower().endswith("_previewuser"):
+        return "this is the LMS's test student"
+    return None
+
+
+def _with_sections(students: list[Entry], always_lists: bool) -> list[Entry]:
+    """Split "Lab A and Lab B", but not "Networks and Society": a part must be a section by itself."""
+    whole = {student.section for student in students}
+
+    def split(cell: str) -> tuple[str, ...]:
+        if always_lists or ";" in cell:
+            return tuple(filter(None, re.split(r"; ?|, " if always_lists else "; ?", cell)))
+        for join in _SECTION_JOINS.finditer(cell):
+            before, after = cell[: join.start()], cell[join.end() :]
+            if before in whole:
+                return (before, *split(after))
+            if after in whole:
+                return (*split(before), after)
+        return (cell,) if cell else ()
+
+    return [replace(student, sections=split(student.section)) for student in students]
+
+
+def _once_each(students: list[Entry]) -> list[Entry]:
+    """Join the rows of a student who is listed once for each section."""
+    kept: list[Entry] = []
+    places: dict[tuple[str, str], int] = {}
+    for student in students:
+        keys = [(field, value.casefold()) for field in IDENTIFIERS if (value := getattr(student, field))]
+        shared = next((key for key in keys if key in places), None)
+        if shared is None:
+            places |= dict.fromkeys(keys, len(kept))
+            kept.append(student)
+            continue
+        earlier = kept[places[shared]]
+        cells = [(getattr(earlier, field), getattr(student, field)) for field in ("full_name", *IDENTIFIERS)]
+        if any(one.casefold() != other.casefold() for one, other in cells):
+            raise ValueError(
+                f"Two different rows, {earlier.label} and {student.label}, "
+                f"share “{getattr(student, shared[0])}”. Correct or remove one of them."
+            )
+        if (sections := tuple(dict.fromkeys(earlier.sections + student.sections))) != earlier.sections:
+            kept[places[shared]] = replace(earlier, section=", ".join(sections), sections=sections)
+    return kept

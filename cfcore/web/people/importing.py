@@ -1,0 +1,90 @@
+"""Importing a roster, with a preview of what it changes."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from cfcore.course.database import reading, transaction
+from cfcore.course.people import Person
+from cfcore.course.roster import changes
+from cfcore.course.roster.changes import Plan
+from cfcore.course.roster.headings import FIELDS
+from cfcore.course.roster.layout import IDENTIFIERS, Layout, read_layout
+from cfcore.course.roster.reading import students_in
+from cfcore.web import widgets
+from cfcore.web.widgets import plain
+
+_NOTES_SHOWN = 30
+
+
+def show_import(actor: Person) -> None:
+    turn = st.session_state.setdefault("imports", 0)  # a new key empties the boxes after an import
+    left, right = st.columns(2)
+    file = left.file_uploader(
+        "A file from Canvas, Moodle, Blackboard, Brightspace or Gradescope",
+        key=f"file-{turn}",
+        max_upload_size=20,
+    )
+    pasted = right.text_area(
+        "Or paste a list",
+        key=f"list-{turn}",
+        placeholder="Sam Okoro, sam@example.edu\nAda Quill, ada@example.edu",
+    )
+    if file is None and not pasted.strip():
+        st.caption("Use the gradebook or participants download as it was saved. You see a preview first.")
+        return
+    with widgets.errors_here():
+        roster = students_in(_choose_columns(read_layout(file.getvalue() if file else pasted)))
+        drop = st.checkbox(
+            "Drop students who are not in this list (their work is kept)", value=file is not None
+        )
+        with reading() as connection:
+            plan = changes.plan(connection, roster.students, drop=drop)
+        if confirmed(plan, roster.notes, key="roster"):
+            with transaction() as connection:
+                changes.apply(connection, actor, plan)
+            st.session_state["imports"] += 1
+            widgets.done(f"Roster imported: {plan}.")
+
+
+def _choose_columns(layout: Layout) -> Layout:
+    with st.expander("Which column is which", expanded=not layout.columns.keys() & IDENTIFIERS):
+        if not layout.has_headings and st.checkbox("The first row holds headings"):
+            layout = layout.headed()
+        places = st.columns(3)
+        chosen = {
+            field: places[number * 3 // len(FIELDS)].selectbox(
+                label,
+                range(-1, len(layout.headings)),
+                layout.columns.get(field, -1) + 1,
+                format_func=lambda at: f"{at + 1}. {layout.headings[at]}" if at >= 0 else "Not in the file",
+            )
+            for number, (field, label) in enumerate(FIELDS.items())
+        }
+    return replace(layout, columns={field: at for field, at in chosen.items() if at >= 0})
+
+
+def confirmed(plan: Plan, notes: list[str], *, key: str, even_if_unchanged: bool = False) -> bool:
+    """Preview a plan. True once staff have accepted exactly what they were shown."""
+    st.subheader("Preview", anchor=False)
+    st.write(f"{plan}.")
+    for show, sentences in ((st.warning, plan.flagged), (st.caption, notes)):
+        if sentences:
+            more = [f"… and {len(sentences) - _NOTES_SHOWN} more."] if len(sentences) > _NOTES_SHOWN else []
+            show("\n".join(f"- {plain(sentence)}" for sentence in sentences[:_NOTES_SHOWN] + more))
+    rows = [
+        *(("Drop", person.name, person.login, person.section) for person in plan.dropped),
+        *(("Change", match.before.name, match.before.login, str(match)) for match in plan.changed),
+        *(("Add", entry.full_name, entry.login, entry.section) for entry in plan.added),
+    ]
+    if rows:
+        headings = ("Action", "Name", "Signs in as", "Section or change")
+        st.dataframe([dict(zip(headings, row, strict=True)) for row in rows], hide_index=True)
+    shown, st.session_state[f"{key}-plan"] = st.session_state.get(f"{key}-plan"), plan
+    if not st.button(
+        "Apply these changes", type="primary", key=key, disabled=not (rows or even_if_unchanged)
+    ):
+        return False
+    if shown != plan:
+        st.warning("The preview changed just now. Look at it again, then apply it.")
+    return shown == plan

@@ -1,0 +1,142 @@
+"""Who is in the course, and what staff can do for one of them."""
+
+import streamlit as st
+
+from cfcore.course import invitations, membership, people
+from cfcore.course.database import reading
+from cfcore.course.people import MEMBERS, ROLE_NAMES, Person, Role
+from cfcore.course.roster.reading import Entry
+from cfcore.web import widgets
+from cfcore.web.widgets import plain
+
+
+def show_people(actor: Person) -> None:
+    with reading() as connection:
+        everyone = people.members(connection, dropped=True)
+        waiting = invitations.waiting(connection)
+    students = [person for person in everyone if person.role == "student" and person.active]
+    if not students:
+        how = (
+            "Import a roster or add someone, in the tabs above"
+            if actor.role == "instructor"
+            else "The instructor adds them"
+        )
+        st.info(f"There are no students yet. {how}.")
+    sections = sorted({section for student in students for section in student.sections})
+    section = (
+        st.selectbox("Section", sections, index=None, placeholder="All sections", width=320)
+        if sections
+        else None
+    )
+    shown = [person for person in everyone if not section or section in person.sections]
+    if students:
+        _invitations(
+            [student for student in students if not section or section in student.sections], waiting, section
+        )
+    rows = [
+        {
+            "Name": person.name,
+            "Role": ROLE_NAMES[person.role],
+            "Account": "Dropped"
+            if not person.active
+            else "Not used yet"
+            if person.id in waiting
+            else "In use",
+            "Section": person.section,
+            "Email": person.email,
+            "Username": person.username,
+            "Student id": person.student_id,
+        }
+        for person in shown
+    ]
+    st.dataframe(
+        rows, hide_index=True, column_order=[key for key in rows[0] if any(row[key] for row in rows)]
+    )
+
+    st.subheader("Help one person", anchor=False)
+    within_reach = {
+        person.id: person for person in shown if actor.role == "instructor" or person.role == "student"
+    }
+    chosen = st.selectbox(
+        "Person",
+        within_reach,
+        index=None,
+        format_func=lambda person_id: within_reach[person_id].label,
+        placeholder="Type a name, email or username",
+        key="person",
+        width=480,
+    )
+    if chosen is not None:
+        _one_person(actor, within_reach[chosen], chosen in waiting)
+
+
+def _invitations(students: list[Person], waiting: set[int], section: str | None) -> None:
+    absent = sum(student.id in waiting for student in students)
+    st.write(f"**{len(students) - absent} of {len(students)}** students have signed in.")
+    if absent:
+        label = f"Invitation links for the other {absent}" if absent < len(students) else "Invitation links"
+        widgets.download_button(label, "/download/invitations.csv", primary=True, section=section or "")
+        st.caption(
+            "A CSV file for a mail merge. Each link opens one student's account, so send each student only their "
+            "own. Links last 30 days, and downloading again does not cancel earlier ones."
+        )
+
+
+def _one_person(actor: Person, person: Person, never_used: bool) -> None:
+    is_instructor, is_self = actor.role == "instructor", person.id == actor.id
+    link = None
+    with st.container(horizontal=True):
+        if (
+            person.active
+            and not is_self
+            and st.button("Make a new link" if never_used else "Reset their password")
+        ):
+            link = invitations.reset(actor, person.id)
+        if (
+            is_instructor
+            and not is_self
+            and st.button("Drop from the course" if person.active else "Restore")
+        ):
+            membership.set_active(actor, person.id, not person.active)
+            widgets.done(f"{person.name} is {'dropped' if person.active else 'back'}.")
+    if link:
+        _show_link(person, link)
+    elif not person.active:
+        st.caption("They were dropped. Their work is kept, and the instructor can restore them.")
+    elif not is_self:
+        st.caption("A new link ends their earlier links, password and sign-ins. Their work is untouched.")
+    if is_instructor:
+        with st.form(f"edit-{person.id}"):
+            role, entry = _details(person)
+            if st.form_submit_button("Save changes"):
+                with widgets.errors_here():
+                    membership.edit(actor, person.id, role, entry)
+                    widgets.done("Saved.")
+
+
+def show_adding(actor: Person) -> None:
+    st.write("Add a TA, another instructor, or a student who is not in your roster file.")
+    with st.form("add"):
+        role, entry = _details(Person(0, "student", ""))
+        if st.form_submit_button("Add and make their link", type="primary"):
+            with widgets.errors_here():
+                st.session_state["added"] = membership.add(actor, role, entry)
+                st.rerun()
+    if added := st.session_state.pop("added", None):
+        _show_link(*added)
+
+
+def _details(person: Person) -> tuple[Role, Entry]:
+    first, second = st.columns(3), st.columns(3)
+    name = first[0].text_input("Name", person.name)
+    email = first[1].text_input("Email", person.email)
+    role = first[2].selectbox("Role", MEMBERS, MEMBERS.index(person.role), format_func=ROLE_NAMES.__getitem__)
+    username = second[0].text_input("Username", person.username)
+    student_id = second[1].text_input("Student id", person.student_id)
+    section = second[2].text_input("Sections", person.section, placeholder="Lab A; Lab B")
+    return role, Entry(name=name, email=email, username=username, student_id=student_id, section=section)
+
+
+def _show_link(person: Person, path: str) -> None:
+    st.success(f"Send this link to {plain(person.label)}. It works once, for 30 days, and is shown only now.")
+    st.code(widgets.base_url() + path, language=None, wrap_lines=True)
