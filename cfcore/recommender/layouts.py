@@ -22,6 +22,7 @@ ROLES = {
     "item": (*THINGS.split(), "title", "titel", "titre", "name"),
     "rating": tuple(MARKS.split()),
 }
+TIMES = {"timestamp", "time", "date", "at"}
 NO_RATING = {"", "-", "–", "—", "?", ".", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
@@ -40,8 +41,9 @@ def find_cells(table: Table, *, zero_is_rating: bool) -> Cells:
         raise ValueError("The file is empty.")
     for number, row in enumerate(head[:10]):
         if {"user", "item", "rating"} <= set(places := _named_columns(row)) and not _is_rating_row(row):
-            return _from_list(table, places, header=row)
-        if sum(map(bool, row)) >= 3 or _is_rating_row(row) or (not row[0] and sum(map(bool, row)) >= 2):
+            return _from_list(table, places, number, header=row)
+    for number, row in enumerate(head[:10]):
+        if sum(map(bool, row[1:])) >= 2:
             return _without_known_names(table, head, number, zero_is_rating)
     raise ValueError("No ratings were found. The table needs three columns: user, item and rating.")
 
@@ -57,7 +59,7 @@ def _without_known_names(table: Table, head: list[list[str]], start: int, zero_i
             raise ValueError(
                 "Add a header: user, item and rating for a list, or the names of a grid's columns."
             )
-        return _from_list(table, in_order, skip=start)
+        return _from_list(table, in_order, start)
     # Below a grid's header there is nothing but ratings, which a list's ids seldom resemble.
     filled = [cell for row in body for cell in row[1:] if cell.casefold() not in NO_RATING]
     all_ratings = sum(
@@ -65,7 +67,11 @@ def _without_known_names(table: Table, head: list[list[str]], start: int, zero_i
     ) > 0.8 * len(filled)
     if all_ratings and (len(first) > 6 or not first[0] or not (labels_repeat or "rating" in named)):
         return _from_grid(table, start, zero_is_rating)
-    unnamed = [place for place, name in enumerate(first) if name and place not in named.values()]
+    unnamed = [
+        place
+        for place, name in enumerate(first)
+        if name and place not in named.values() and not _words(name) & TIMES
+    ]
     missing = [role for role in in_order if role not in named]
     if len(unnamed) != len(missing):
         raise ValueError(
@@ -73,7 +79,7 @@ def _without_known_names(table: Table, head: list[list[str]], start: int, zero_i
             f"The header has: {', '.join(filter(None, first))[:200]}."
         )
     places = named | dict(zip(missing, unnamed, strict=True))
-    cells = _from_list(table, places, header=first)
+    cells = _from_list(table, places, start, header=first)
     guesses = ", ".join(f"“{first[places[role]][:40]}” as the {role}" for role in missing)
     return Cells(cells.table, [f"Took the column {guesses}.", *cells.notes], cells.titles)
 
@@ -105,7 +111,7 @@ def _named_columns(header: list[str]) -> dict[str, int]:
             for place in range(len(header))
             if word in words[place]
             and place not in places.values()
-            and not (role == "rating" and words[place] & {"id", "date", "time", "at", "count", "average"})
+            and not (role == "rating" and words[place] & {"id", "count", "average", *TIMES})
             and not (word == "name" and words[place] & set(THINGS.split()))
         ]
         if fits:
@@ -117,17 +123,17 @@ def _named_columns(header: list[str]) -> dict[str, int]:
     return places
 
 
-def _from_list(table: Table, places: dict[str, int], header: list[str] | None = None, skip: int = 0) -> Cells:
-    columns = table.columns(list(places.values())).set_axis(list(places), axis="columns")
+def _from_list(table: Table, places: dict[str, int], start: int, header: list[str] | None = None) -> Cells:
+    columns = table.columns(list(places.values()), start).set_axis(list(places), axis="columns")
     if header:
         # Files that were joined repeat their header.
         headers = (columns["user"] == header[places["user"]]) & (columns["item"] == header[places["item"]])
-        columns = columns[headers.cummax() & ~headers]
+        columns = columns[~headers]
     titles = {}
     if "title" in places:
         named = columns[columns["title"] != ""].drop_duplicates("item")
         titles = dict(zip(named["item"], named["title"], strict=True))
-    return Cells(columns[["user", "item", "rating"]].iloc[skip:], titles=titles)
+    return Cells(columns[["user", "item", "rating"]], titles=titles)
 
 
 def _from_grid(table: Table, start: int, zero_is_rating: bool) -> Cells:

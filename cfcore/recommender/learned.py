@@ -3,6 +3,8 @@
 Weighting by d counts the same evidence twice when two neighbours are like each other, as a film and its
 sequel are. Regressing the target on all its neighbours at once does not. In terms of similarities, the
 normal equations of that least squares are (D + λI)·w = d, where D holds d between the neighbours.
+
+D is as noisy as d, so the fitted weights are averaged with the usual d / Σ|d|, which errs in other ways.
 """
 
 import numpy as np
@@ -16,7 +18,7 @@ MOST_LEARNED = 100
 """The most neighbours whose weights are fitted together."""
 WELL_KNOWN = 3_000
 """D is kept for this many of the most rated rows. Any other counts as unlike its fellow neighbours."""
-RIDGE = 0.1
+RIDGE = 0.02
 STEPS = 15
 
 
@@ -29,9 +31,16 @@ class LearnedWeights:
         self._between = np.zeros((len(known) + 1, len(known) + 1), similarities.dtype)
         for rows, block in Similarities(similarities.values[known], method).blocks(np.arange(len(known))):
             self._between[rows, :-1] = block
+        self._damping = method.damping
         self._diagonal = formulas.shrunk(np.ones(len(counts)), counts, method.shrink) + RIDGE
 
     def of(self, neighbours: Neighbours) -> Array:
+        """Weights that need no denominator."""
+        d = neighbours.similarity
+        usual = formulas.weighted_mean(d, neighbours.total(abs(d))[neighbours.owner], self._damping)
+        return np.asarray((self._fitted(neighbours) + usual) / 2)
+
+    def _fitted(self, neighbours: Neighbours) -> Array:
         sizes = np.bincount(neighbours.owner, minlength=len(neighbours.targets))
         starts = np.cumsum(sizes) - sizes
         weights = np.zeros(len(neighbours.row))

@@ -88,7 +88,9 @@ class Model:
         weights = self.weights(neighbours)
         weighted_sum = neighbours.total(weights * neighbours.value)
         if self.method.combine == "sum":
-            return self.clipped(weighted_sum)
+            return weighted_sum
+        if self._learned:
+            return self.clipped(centres + weighted_sum)
         total_weight = neighbours.total(abs(weights))
         mean = formulas.weighted_mean(weighted_sum, total_weight, self.method.damping)
         predictions = centres + mean if self.method.combine == "offset" else mean

@@ -4,7 +4,6 @@ It finds the cells and leaves their meaning to the caller, so titles and headers
 """
 
 import csv
-import io
 import math
 import re
 from collections import Counter
@@ -28,11 +27,12 @@ BYTES_A_CELL = 200
 
 # Of two separators that fit a table equally well, the earlier wins.
 WIDE_GAP, ANY_GAP = r"\s{2,}", r"\s+"
-SEPARATORS = ("\t", "::", ";", "|", ",", "%")
+SEPARATORS = ("\t", "::", "%", ";", "|", ",")
 NO_SEPARATOR = "\x1f"
 
 DECIMAL = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 ENDS_IN_NUMBER = re.compile(r"\S [-−+]?[.,]?[0-9][0-9.,/]*(\s|$)")
+PERCENT_BETWEEN_CELLS = re.compile(r"[\w.-]+%[^\s,;|].*%")
 EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\w\n]*\n', re.IGNORECASE)
 MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*--)[ \t|:+-]+")
 END = "\x1eend"
@@ -80,46 +80,36 @@ class Table:
                 raise ValueError(f"The table has more than {MOST_CELLS:,} cells, which is the limit.")
         return _rectangle(_lined_up(rows) if self._separator in (WIDE_GAP, ANY_GAP) else rows)
 
-    def columns(self, wanted: Sequence[int]) -> "pd.DataFrame":
-        """Some columns, as categoricals named by their positions, without the rows that are blank in them."""
-        table = self._columns(wanted)
+    def columns(self, wanted: Sequence[int], start: int = 0) -> "pd.DataFrame":
+        """Some columns from row `start` on, as categoricals, without the rows that are blank in them."""
+        from cfcore.recommender import columns
+
+        self._check_length(self._text.count("\n") - self._text.count("\n\n"))
+        table = (
+            None if start or self._workbook else columns.of_plain_text(self._text, self._separator, wanted)
+        )
+        if table is None:
+            table = columns.of_rows(self._rows_like_the_first(start), wanted)
+        self._check_length(len(table))
         return table[(table != "").any(axis="columns")]
 
-    def _columns(self, wanted: Sequence[int]) -> "pd.DataFrame":
-        import pandas as pd
-
-        if self._workbook or self._separator == WIDE_GAP:
-            return pd.DataFrame(self.rows()).reindex(columns=wanted, fill_value="").astype("category")
-        self._check_length(self._text.count("\n") - self._text.count("\n\n"))
-        text, separator, quoting = self._text, self._separator, csv.QUOTE_MINIMAL
-        if separator == "::":
-            text, separator = text.replace("::", NO_SEPARATOR), NO_SEPARATOR
-        if self._separator in ("::", ANY_GAP):
-            quoting = csv.QUOTE_NONE
-        # A header of our own fixes the width, whatever the first rows have.
-        header = (" " if separator == ANY_GAP else separator).join(map(str, range(max(wanted) + 1)))
-        try:
-            table = pd.read_csv(
-                io.BytesIO(f"{header}\n{text}".encode()),
-                sep=separator,
-                quoting=quoting,
-                usecols=list(wanted),
-                index_col=False,
-                dtype="category",
-                na_filter=False,
-                skipinitialspace=True,
-                nrows=self.max_rows + 1,
-            )
-        except pd.errors.ParserError as error:
-            raise ValueError("The table has a quotation mark that is never closed.") from error
-        self._check_length(len(table))
-        return pd.DataFrame({place: _stripped(table[str(place)]) for place in wanted})
+    def _rows_like_the_first(self, start: int) -> Iterator[list[str]]:
+        """A comma or space inside a value would shift the cells after it into the wrong columns."""
+        width = 0
+        for row in islice(self._filled_rows(trimmed=False), start, start + self.max_rows + 1):
+            width = width or len(row)
+            if self._separator in (",", ANY_GAP) and any(row[width:]):
+                raise ValueError(
+                    f"The row “{' | '.join(row)[:60]}” has more cells than the header or first row. "
+                    "Put quotation marks round values that hold a comma, or separate the cells with semicolons."
+                )
+            yield row
 
     def _check_length(self, rows: int) -> None:
         if rows > self.max_rows:
             raise ValueError(f"The table has more than {self.max_rows:,} rows, which is the limit.")
 
-    def _filled_rows(self) -> Iterator[list[str]]:
+    def _filled_rows(self, *, trimmed: bool = True) -> Iterator[list[str]]:
         if self._workbook:
             rows = workbook_rows(self._workbook, self._most_bytes)
         else:
@@ -131,7 +121,7 @@ class Table:
             if len(cells) > self.max_columns:
                 raise ValueError(f"The table has more than {self.max_columns:,} columns, which is the limit.")
             if cells:
-                yield cells
+                yield cells if trimmed else cells + [""] * (len(row) - len(cells))
 
 
 def _text(source: bytes | str) -> str:
@@ -175,7 +165,9 @@ def _separator(lines: list[str]) -> str:
         del tables[","]
     if not numbers_by_spaces and not _mostly_numbers(tables[ANY_GAP]):
         del tables[ANY_GAP]
-    fits = {mark: _fit(rows, least=3 if mark == "%" else 2) for mark, rows in tables.items()}
+    if not any(PERCENT_BETWEEN_CELLS.match(line) for line in lines):
+        del tables["%"]
+    fits = {mark: _fit(rows) for mark, rows in tables.items()}
     for marks, enough in ((SEPARATORS, 0.51), (gaps, 0.5), (SEPARATORS, 0.2)):
         best = max((mark for mark in marks if mark in fits), key=fits.__getitem__)
         if fits[best] >= enough:
@@ -183,9 +175,9 @@ def _separator(lines: list[str]) -> str:
     return NO_SEPARATOR
 
 
-def _fit(rows: list[list[str]], least: int) -> float:
+def _fit(rows: list[list[str]]) -> float:
     """From 0 to 1: half for the rows that are cut at all, half for those of the commonest width."""
-    widths = Counter(len(row) for row in rows if len(row) >= least)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
     return (widths.total() + max(widths.values())) / (2 * len(rows)) if widths else 0
 
 
@@ -242,13 +234,6 @@ def _lined_up(rows: list[list[str]]) -> list[list[str]]:
     if first and len(rows[first - 1]) == width - 1 and read_decimal(rows[first][0]) is None:
         rows[first - 1].insert(0, "")
     return rows
-
-
-def _stripped(column: "pd.Series") -> "pd.Categorical":
-    import pandas as pd
-
-    codes, cells = pd.factorize(column.cat.categories.astype(str).str.strip())
-    return pd.Categorical.from_codes(codes.astype("int32")[column.cat.codes], cells)
 
 
 def _rectangle(rows: list[list[str]]) -> list[list[str]]:

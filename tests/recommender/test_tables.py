@@ -4,7 +4,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from cfcore.recommender.tables import read_decimal, read_table
+from cfcore.recommender.tables import Table, read_decimal, read_table
 
 ROSTER = [["name", "id", "section"], ["Zoë Müller", "00429", "A"], ["Null", "7", ""]]
 
@@ -102,3 +102,10 @@ def test_what_cannot_be_read_is_refused_with_its_cause(source, cause):
 def test_decimals():
     assert [read_decimal(text) for text in ("4", " 4,5", "−.5", "1e2", "3.")] == [4, 4.5, -0.5, 100, 3]
     assert {read_decimal(text) for text in ("", "nan", "inf", "1e999", "1_0", "1,234.5", "-", "½")} == {None}
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "\t", "::", "%", " ", "   "])
+@pytest.mark.parametrize("rest", ["", "\n\n8_9_10\n", '\n"8"_9_10', "\n8"])
+def test_columns_are_the_same_cells_as_rows(separator, rest):
+    table = Table(f"007_1.0_NA\n7_1e3_4\n07_1_4{rest}".replace("_", separator), max_rows=9)
+    assert table.columns([2, 0, 1]).to_numpy().tolist() == [[c, a, b] for a, b, c in table.rows()]
