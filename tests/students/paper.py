@@ -55,9 +55,14 @@ class Paper:
             self.rated[user][item] = self.rated[item][user] = rating
         self.ask = list(problem.get("ask", ()))
 
+    def side(self, name):
+        return self.items if name in self.items else self.users
+
+    def other_side(self, name):
+        return self.users if name in self.items else self.items
+
     def peers(self, name):
-        """The other names on the same side, in order."""
-        return [other for other in (self.items if name in self.items else self.users) if other != name]
+        return [other for other in self.side(name) if other != name]
 
     def user_first(self, one, other):
         return (one, other) if one in self.users else (other, one)
@@ -67,7 +72,7 @@ class Paper:
         kind, _, inside = cell.partition("(")
         inside = inside[:-1]
         for at in (n for n, sign in enumerate(inside) if sign == ","):
-            if inside[:at] in self.rated and inside[at + 1 :] in self.rated:
+            if inside[:at] in self.rated and inside[at + 1 :] in (*self.rated, "profile"):
                 return self.key(kind, inside[:at], inside[at + 1 :])
         return (kind, inside) if inside else (kind,)
 

@@ -11,8 +11,8 @@ NOTHING = 1e-9
 class Student:
     """Works any cell of a problem dict.
 
-    `slips` maps cells to wrong values, which are then carried on honestly. `mistake` is the id of a
-    misconception, applied to each asked cell that it concerns.
+    `slips` maps cells to wrong values, which are then carried on honestly. `mistake` is one of
+    MISTAKES, made on each asked cell of its kind.
     """
 
     def __init__(self, problem, habit=EXACT, slips=None, mistake=None):
@@ -37,11 +37,18 @@ class Student:
     def get(self, kind, *names):
         key = self.paper.key(kind, *names)
         if key not in self.notes:
-            value = getattr(self, kind)(*names)
+            value = self.mistake.made_by(self, kind, *names) if self.mistake and key in self.asked else None
+            value = getattr(self, kind)(*names) if value is None else value
             self.notes[key] = (
                 value if isinstance(value, str | list) else self.habit.keep(value, key, printed=True)
             )
         return self.notes[key]
+
+    def under(self, **settings):
+        """The same student, following another convention."""
+        other = Student(self.paper, self.habit)
+        other.method = self.method | settings
+        return other
 
     def jot(self, number, *step):
         """A number on the way to a cell, which the student may round."""
@@ -116,16 +123,19 @@ class Student:
             self.jot(left[c] * right[c], "product", *sorted((one, other)), c) for c in self.shared(one, other)
         )
 
-    def norm(self, row, partner=None):
+    def squares(self, row, partner=None):
         entries = self.entries(row, partner)
         columns = entries if partner is None else self.shared(row, partner)
         squares = sum(self.jot(entries[column] ** 2, "square", row, column) for column in columns)
-        return math.sqrt(self.jot(squares, "squares", row, partner))
+        return self.jot(squares, "squares", row, partner)
 
-    def norms(self, one, other):
+    def norm(self, row, partner=None):
+        return math.sqrt(self.squares(row, partner))
+
+    def norms(self, one, other, kind="norm"):
         if self.method["norms"] == "all":
-            return self.get("norm", one), self.get("norm", other)
-        return self.get("norm", one, other), self.get("norm", other, one)
+            return self.get(kind, one), self.get(kind, other)
+        return self.get(kind, one, other), self.get(kind, other, one)
 
     def sim(self, one, other):
         first, second = self.norms(one, other)
@@ -133,7 +143,9 @@ class Student:
         if min(first, second) < NOTHING or below == 0:
             return 0.0
         # Whoever rounds their way to 1.02 knows that a cosine stops at 1.
-        cosine = min(max(self.get("dot", one, other) / below, -1.0), 1.0)
+        return self.shrunk(min(max(self.get("dot", one, other) / below, -1.0), 1.0), one, other)
+
+    def shrunk(self, cosine, one, other):
         if not self.method["shrink"]:
             return cosine
         support = max(len(self.shared(one, other)) - 1, 0)
@@ -157,9 +169,9 @@ class Student:
         return chosen
 
     def neighbours(self, row, column=None):
-        peers = self.paper.peers(row)
+        rated = self.paper.profile if column == "profile" else self.paper.rated.get(column)
         return self.nearest(
-            row, peers if column is None else [p for p in peers if column in self.paper.rated[p]]
+            row, [other for other in self.paper.peers(row) if column is None or other in rated]
         )
 
     def voters(self, row, column):
@@ -173,13 +185,15 @@ class Student:
 
     # Scores and predictions
 
+    def profile_neighbours(self, item):
+        if self.method["pool"] == "all":
+            return [other for other in self.get("neighbours", item) if other in self.paper.profile]
+        return self.get("neighbours", item, "profile")
+
     def score_terms(self, item):
-        profile = self.paper.profile
-        if self.method["pool"] == "rated":
-            chosen = self.nearest(item, [other for other in self.paper.peers(item) if other in profile])
-        else:
-            chosen = [other for other in self.get("neighbours", item) if other in profile]
-        return [self.weight(item, other) * profile[other] for other in chosen]
+        return [
+            self.weight(item, other) * self.paper.profile[other] for other in self.profile_neighbours(item)
+        ]
 
     def score(self, item):
         return sum(self.score_terms(item))

@@ -1,0 +1,86 @@
+"""What every lab promises, tried by students who share no formulas with it."""
+
+import pytest
+
+import cfcore
+from cfcore.labs.cells import name_of
+from cfcore.labs.mistakes import CATALOGUE
+from cfcore.labs.steps import given_cells
+from tests.students import EXACT, MISTAKES, Habit, Student, honest_habits
+from tests.students.trials import mistaken_answers, slips
+
+LABS = ["item-cosine", "neighbourhood", "centred-cosine", "user-pearson"]
+# Each entry is a way to make a problem; every test below runs on all of them.
+PROBLEMS = {f"{lab} example": lambda lab=lab: cfcore.example(lab) for lab in LABS}
+
+
+@pytest.fixture(scope="module", params=PROBLEMS)
+def problem(request):
+    return PROBLEMS[request.param]()
+
+
+def statuses(problem, answers):
+    return {cell: verdict.status for cell, verdict in cfcore.grade(problem, answers).items()}
+
+
+def printed_numbers(problem):
+    """What the page gives away, as a student would copy it."""
+    student = Student(problem.to_dict())
+    given = {name_of(cell): student.get(*cell) for cell in given_cells(problem) if hasattr(student, cell[0])}
+    return {
+        cell: EXACT.rounded(value) if isinstance(value, float) else value for cell, value in given.items()
+    }
+
+
+def test_the_students_know_every_catalogued_mistake():
+    assert {mistake.id for mistake in MISTAKES} == {mistake.id for mistake in CATALOGUE}
+
+
+def test_the_key_is_what_an_exact_student_gets(problem):
+    student = Student(problem.to_dict())
+    assert cfcore.solve(problem) == {cell: pytest.approx(student.work(cell)) for cell in problem.ask}
+
+
+@pytest.mark.parametrize("copying", [False, True], ids=["working everything", "copying the page"])
+def test_honest_students_are_correct_however_they_round(problem, copying):
+    copied = printed_numbers(problem) if copying else {}
+    for habit in honest_habits(erratic=20):
+        answers = Student(problem.to_dict(), habit, copied).answers()
+        assert statuses(problem, answers) == dict.fromkeys(answers, "correct"), (habit, answers)
+        for cell, typed in answers.items():
+            assert statuses(problem, {cell: typed}) == {cell: "correct"}, (habit, typed)
+
+
+@pytest.mark.parametrize(
+    "habit", [Habit("end"), Habit("end", 3), Habit("printed")], ids=["2", "3", "printed"]
+)
+def test_each_mistake_is_refused_and_named(problem, habit):
+    trials = list(mistaken_answers(problem.to_dict(), habit))
+    verdicts = [(trial, cfcore.grade(problem, {trial.cell: trial.typed})[trial.cell]) for trial in trials]
+    missed = [
+        (trial.cell, trial.typed, trial.id, verdict.status, verdict.mistake)
+        for trial, verdict in verdicts
+        if verdict.status != "wrong" or verdict.mistake not in trial.fair_names
+    ]
+    assert not missed
+    assert len(trials) > len(problem.ask)
+
+
+@pytest.mark.parametrize("copying", [False, True], ids=["working everything", "copying the page"])
+@pytest.mark.parametrize("habit", [Habit("end"), Habit("printed"), Habit("always", 3)], ids=lambda h: h.when)
+def test_an_early_slip_costs_marks_once(problem, habit, copying):
+    copied, carried = printed_numbers(problem) if copying else {}, 0
+    for cell in problem.ask:
+        for slip in slips(problem.to_dict(), cell):
+            answers = Student(problem.to_dict(), habit, copied | {cell: slip}).answers()
+            marks = statuses(problem, answers)
+            lost = [other for other, status in marks.items() if status not in ("correct", "carried")]
+            assert lost == [cell], (cell, slip, answers)
+            carried += "carried" in marks.values()
+    assert carried
+
+
+def test_zeros_throughout_earn_nothing(problem):
+    numbers = {cell: value for cell, value in cfcore.solve(problem).items() if isinstance(value, float)}
+    marks = statuses(problem, dict.fromkeys(numbers, "0.00"))
+    assert {marks[cell] for cell, value in numbers.items() if abs(value) > 0.05} == {"wrong"}
