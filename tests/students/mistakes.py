@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tests.students.student import NOTHING
+
 
 @dataclass(frozen=True)
 class Mistake:
@@ -16,6 +18,9 @@ class Mistake:
 
     def made_by(self, student, kind, *names):
         if kind != self.kind or any(student.method[name] not in among for name, among in self.needs.items()):
+            return None
+        # Nobody divides by a norm that only floating point keeps from being zero.
+        if kind == "sim" and min(student.norms(*names)) < NOTHING:
             return None
         try:
             return self.work(student, *names)
