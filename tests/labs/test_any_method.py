@@ -47,6 +47,6 @@ def test_every_cell_has_the_value_that_an_exact_student_gets(shape):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_honest_students_earn_every_mark(shape):
-    for seed in range(20):
+    for seed in range(45):
         problem = draw(shape, seed)
         assert not list(refusals(problem, honest_habits(seed, erratic=2))), (seed, problem.to_dict())
