@@ -77,5 +77,6 @@ def on_scale(rating: Number, scale: tuple[float, float]) -> Number:
     return clip(rating, *scale)
 
 
-def rmse(errors: Vector) -> Number:
-    return sqrt(mean([error**2 for error in errors]))
+def mean_square(errors: Vector) -> Number:
+    """The RMSE is the root of this."""
+    return mean([error**2 for error in errors])

@@ -1,0 +1,99 @@
+"""Which cells a problem asks for when its file does not say."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from cfcore.labs.cells import PROFILE, Cell, neighbours_cell
+
+if TYPE_CHECKING:
+    from cfcore.labs.problem import Problem
+
+SIMILARITIES = 3
+SCORES = 8
+
+
+def default_ask(problem: Problem) -> list[Cell]:
+    """A few cells from each step of the method, leading up to one result."""
+    if problem.profile and problem.candidates and problem.method.combine == "sum":
+        return ask_for_recommendation(problem)
+    unrated = [(u, m) for m in problem.items for u in problem.users if problem.rating(u, m) is None]
+    targets = list(problem.held_out) or unrated or problem.pairs("train")
+    user, item = max(targets, key=lambda pair: min(len(problem.rated[name]) for name in pair))
+    return ask_for_prediction(problem, user, item)
+
+
+def ask_for_recommendation(problem: Problem, similarities: list[Cell] | None = None) -> list[Cell]:
+    candidates = problem.candidates[:SCORES]
+    if similarities is None:
+        needed = [problem.pair("sim", item, liked) for item in candidates for liked in problem.profile]
+        similarities = _best_overlapping(problem, needed)
+    return [
+        *_groundwork(problem, similarities),
+        *similarities,
+        *_neighbourhood(problem, candidates[0], PROFILE),
+        *(("score", item) for item in candidates),
+        ("recommend",),
+    ]
+
+
+def ask_for_prediction(
+    problem: Problem, user: str, item: str, similarities: list[Cell] | None = None
+) -> list[Cell]:
+    row, column = problem.row_and_column(user, item)
+    if similarities is None:
+        others = [other for other in problem.rows if other != row]
+        useful = [other for other in others if column in problem.rated[other]] or others
+        similarities = _best_overlapping(problem, [problem.pair("sim", row, other) for other in useful])
+    errors: list[Cell] = [("baseline_rmse", "test")] * (problem.method.values == "residual") + [
+        ("rmse", "test")
+    ]
+    return [
+        *_groundwork(problem, similarities),
+        *similarities,
+        *_neighbourhood(problem, row, column),
+        ("predict", user, item),
+        *(errors if problem.held_out and problem.method.combine != "sum" else []),
+    ]
+
+
+def every_similarity(problem: Problem) -> list[Cell]:
+    return [("sim", a, b) for a, b in combinations(problem.rows, 2)]
+
+
+def _best_overlapping(problem: Problem, cells: list[Cell]) -> list[Cell]:
+    best = sorted(cells, key=lambda cell: -len(problem.overlap(cell[1], cell[2])))[:SIMILARITIES]
+    return [cell for cell in cells if cell in best]
+
+
+def _neighbourhood(problem: Problem, row: str, column: str) -> list[Cell]:
+    chooses = problem.method.neighbours is not None or problem.method.rank == "positive"
+    return [neighbours_cell(problem.method, row, column)] if chooses else []
+
+
+def _groundwork(problem: Problem, similarities: list[Cell]) -> list[Cell]:
+    """The means, biases and residuals that the first similarity needs."""
+    method = problem.method
+    if not similarities:
+        return []
+    _, a, b = similarities[0]
+    shared = problem.overlap(a, b)
+    if method.values == "residual":
+        user, item = problem.user_and_item(a, shared[0]) if shared else problem.pairs("train")[0]
+        return [("mean",), *_two_biases(problem, user), ("baseline", user, item), ("residual", user, item)]
+    if method.values in ("item-centred", "user-centred") and method.values[:4] != method.between[:4]:
+        return [("mean", column) for column in shared[:2]]
+    if method.values in ("item-centred", "user-centred") or method.combine == "offset":
+        return [("mean", a), ("mean", b)]
+    return []
+
+
+def _two_biases(problem: Problem, first_choice: str) -> list[Cell]:
+    """A user and an item with no rating in common, so that each bias is one average of printed numbers."""
+    rated = problem.rated
+    for user in (first_choice, *problem.users):
+        for item in problem.items:
+            if rated[user] and rated[item] and item not in rated[user]:
+                return [("bias", user), ("bias", item)]
+    return [("bias", first_choice)]

@@ -1,0 +1,87 @@
+"""A problem's answer key: exact values, accepted ranges, and what each mistake would give."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from cfcore.grading.band import HALF_A_HUNDREDTH, Band
+from cfcore.labs.bands import BandSheet
+from cfcore.labs.cells import NAMING_KINDS, Cell
+from cfcore.labs.mistakes import Mistake, mistakes_for
+from cfcore.labs.problem import Problem
+from cfcore.labs.sheet import Sheet
+from cfcore.recommender.arithmetic import EPSILON
+
+TOLERANCE = 0.01
+
+Answer = float | tuple[str, ...]
+"""A number, or the names chosen."""
+
+
+class Key:
+    def __init__(self, exact: Sheet, bands: BandSheet) -> None:
+        self.exact, self.bands = exact, bands
+        self._ranges: dict[Cell, list[Band]] = {}
+        self._mistaken: dict[Cell, list[tuple[Mistake, Any]]] = {}
+
+    @staticmethod
+    def of(problem: Problem) -> "Key":
+        return Key(Sheet(problem), BandSheet(problem))
+
+    def ranges(self, cell: Cell) -> list[Band]:
+        """What honest rounding can give, before the tolerance is added."""
+        if cell not in self._ranges:
+            self._ranges[cell] = self.bands.ranges(cell)
+        return self._ranges[cell]
+
+    def accepts(self, cell: Cell, answer: Answer, tolerance: float = TOLERANCE) -> bool:
+        if isinstance(answer, tuple):
+            return self.bands.contest(cell).allows(answer)
+        if abs(answer - self.exact[cell]) <= tolerance:
+            return True
+        return any(band.holds(answer, tolerance) for band in self.ranges(cell))
+
+    def mistaken(self, cell: Cell, certified_only: bool = False) -> Iterator[tuple[Mistake, Any]]:
+        """Each mistake that changes this cell, with the value that it gives. The likeliest come first."""
+        right = self.exact[cell]
+        for mistake in mistakes_for(self.exact.method, cell[0], certified_only):
+            value = mistake.made_on(self.exact)[cell]
+            if value is not None and not _same(cell, value, right):
+                yield mistake, value
+
+    def mistaken_band(self, cell: Cell, mistake: Mistake) -> Band:
+        band: Band = mistake.made_on(self.bands)[cell]
+        return band
+
+    def diagnose(self, cell: Cell, answer: Answer) -> list[Mistake]:
+        """The mistakes that account for a wrong answer, likeliest first."""
+        if cell not in self._mistaken:
+            self._mistaken[cell] = list(self.mistaken(cell))
+        if isinstance(answer, tuple):
+            possible = mistakes_for(self.exact.method, cell[0])
+            matching = [m for m, value in self._mistaken[cell] if _same(cell, value, answer)]
+            return matching or [m for m in possible if m.fits and m.fits(self.exact, cell, answer)]
+        gaps = [(abs(value - answer), mistake) for mistake, value in self._mistaken[cell]]
+        if matching := [mistake for gap, mistake in gaps if gap <= HALF_A_HUNDREDTH + EPSILON]:
+            return matching
+        for gap, mistake in sorted(gaps, key=lambda entry: entry[0]):
+            # Bands cost far more than values, and rounding does not stray this far.
+            if gap > 0.1 + abs(answer) / 4:
+                break
+            if self.mistaken_band(cell, mistake).holds(answer, HALF_A_HUNDREDTH):
+                return [mistake]
+        return []
+
+
+def _same(cell: Cell, a: Any, b: Any) -> bool:
+    if cell[0] in NAMING_KINDS:
+        return _as_set(a) == _as_set(b)
+    return bool(abs(a - b) <= EPSILON)
+
+
+def _as_set(names: str | tuple[str, ...]) -> set[str]:
+    return {names} if isinstance(names, str) else set(names)
+
+
+key_of = lru_cache(maxsize=2048)(Key.of)
+"""Enough for a lecture hall in which everyone has a problem of their own."""

@@ -1,0 +1,60 @@
+"""Which choices of the strongest few are right, when the strengths are known only to a band."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from math import comb
+
+from cfcore.grading.band import Band
+from cfcore.recommender.arithmetic import EPSILON
+
+
+@dataclass(frozen=True)
+class Contest:
+    strengths: Mapping[str, Band]
+    places: int | None
+    positive_only: bool = False
+
+    def _may_stand(self) -> list[str]:
+        return [
+            name for name, band in self.strengths.items() if not self.positive_only or band.high > EPSILON
+        ]
+
+    def _must_stand(self) -> list[str]:
+        return [name for name, band in self.strengths.items() if not self.positive_only or band.low > EPSILON]
+
+    def allows(self, chosen: Collection[str]) -> bool:
+        places = self.places or len(self.strengths)
+        if len(chosen) > places or not set(chosen) <= set(self._may_stand()):
+            return False
+        passed_over = [self.strengths[name].low for name in self._must_stand() if name not in chosen]
+        if not passed_over:
+            return True
+        weakest = min((self.strengths[name].high for name in chosen), default=0.0)
+        return len(chosen) == places and weakest >= max(passed_over) - EPSILON
+
+    def outlook(self) -> tuple[list[str], list[str], range]:
+        """Who is certainly in, who is in doubt, and how many of those may join."""
+        may, must, bands = self._may_stand(), self._must_stand(), self.strengths
+        places = self.places or len(bands)
+        lows = sorted((bands[name].low for name in must), reverse=True)
+        highs = sorted((bands[name].high for name in may), reverse=True)
+        certain = [name for name in must if len(highs) <= places or bands[name].low > highs[places] + EPSILON]
+        in_doubt = [
+            name
+            for name in may
+            if name not in certain and (len(lows) < places or bands[name].high >= lows[places - 1] - EPSILON)
+        ]
+        fewest, most = min(places, len(must)), min(places, len(may))
+        return certain, in_doubt, range(fewest - len(certain), most - len(certain) + 1)
+
+    def few_choices(self, limit: int) -> bool:
+        _, in_doubt, sizes = self.outlook()
+        return sum(comb(len(in_doubt), size) for size in sizes) <= limit
+
+    def choices(self) -> Iterator[tuple[str, ...]]:
+        certain, in_doubt, sizes = self.outlook()
+        for size in sizes:
+            for joining in combinations(in_doubt, size):
+                if self.allows(choice := (*certain, *joining)):
+                    yield choice

@@ -1,0 +1,182 @@
+"""The pictures that several pages share. Labels are escaped here, since Plotly reads markup in them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+import plotly.graph_objects as go
+
+from cfcore.grading.rounding import fixed
+from cfcore.recommender.trace import Trace
+
+# Okabe and Ito's colours, which stay apart under each kind of colour blindness.
+BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#8A8F98",
+)
+PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED)
+SEQUENTIAL = ((0, "#F1F6FB"), (1, "#0B5394"))
+DIVERGING = ((0, "#B35806"), (0.5, "#F5F5F5"), (1, "#0B5394"))
+CONFIG = {"displayModeBar": False, "responsive": True}
+
+_LONGEST_LABEL = 26
+
+
+def label(text: str) -> str:
+    """A user's text, safe and short enough for an axis."""
+    return escape(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…", quote=False)
+
+
+def figure(data: Sequence[Any], height: int, **layout: Any) -> go.Figure:
+    """Axes do not zoom, so that a finger on a chart still scrolls the page."""
+    for axis in ("xaxis", "yaxis"):
+        layout[axis] = {"fixedrange": True, "automargin": True} | layout.get(axis, {})
+    defaults = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "showlegend": False,
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "dragmode": False,
+    }
+    # Validating costs many times what the rest of a redraw does.
+    return go.Figure({"data": list(data), "layout": defaults | layout | {"template": {}}}, _validate=False)
+
+
+def named_axis(names: Sequence[str], **more: Any) -> dict[str, Any]:
+    """Positions 0, 1, 2 ... with names, so that two equal or numeric names keep their own places."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name) for name in names]}
+    return ticks | {"showgrid": False, "zeroline": False, "ticks": ""} | more
+
+
+def heatmap(
+    values: Sequence[Sequence[float | None]],
+    rows: Sequence[str],
+    columns: Sequence[str],
+    low: float,
+    high: float,
+    text: Sequence[Sequence[str]] | None = None,
+    **layout: Any,
+) -> go.Figure:
+    """None is left blank. A range that spans zero gets two colours."""
+    text = text or [["" if value is None else fixed(value) for value in row] for row in values]
+    cells = {
+        "type": "heatmap",
+        "z": [list(row) for row in values],
+        "text": [list(row) for row in text],
+        "texttemplate": "%{text}" if len(columns) <= 14 else "",
+        "customdata": [[f"{label(row)}, {label(column)}" for column in columns] for row in rows],
+        "hovertemplate": "%{customdata}: %{text}<extra></extra>",
+        "hoverongaps": False,
+        "zmin": low,
+        "zmax": high,
+        "colorscale": DIVERGING if low < 0 < high else SEQUENTIAL,
+        "showscale": len(columns) > 14,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    return figure(
+        [cells],
+        min(40 + 34 * len(rows), 720),
+        xaxis=named_axis(columns, side="top"),
+        yaxis=named_axis(rows, autorange="reversed"),
+        **layout,
+    )
+
+
+def waterfall(trace: Trace) -> go.Figure:
+    """From the first part to the prediction, one bar for each push."""
+    labels, amounts = [name for name, _ in trace.parts], [amount for _, amount in trace.parts]
+    bars = {
+        "type": "waterfall",
+        "orientation": "h",
+        "y": list(range(len(labels) + 1)),
+        "x": [*amounts, 0],
+        "measure": ["relative"] * len(labels) + ["total"],
+        "text": [("+" if at and amount >= 0 else "") + fixed(amount) for at, amount in enumerate(amounts)]
+        + [fixed(trace.prediction)],
+        "textposition": "auto",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "increasing": {"marker": {"color": BLUE}},
+        "decreasing": {"marker": {"color": ORANGE}},
+        "totals": {"marker": {"color": GREEN}},
+        "connector": {"line": {"color": GREY, "width": 1}},
+    }
+    return figure(
+        [bars],
+        70 + 34 * len(labels),
+        yaxis=named_axis([*labels, "Prediction"], autorange="reversed"),
+        margin={"l": 8, "r": 44, "t": 8, "b": 8},
+    )
+
+
+def trace_in_words(trace: Trace) -> str:
+    parts = ", ".join(f"{name} {fixed(amount)}" for name, amount in trace.parts)
+    return f"{parts or 'Nothing'}: together {fixed(trace.prediction)}."
+
+
+def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout: Any) -> go.Figure:
+    """Two vectors from the origin, with the angle between them marked."""
+    (ax, ay), (bx, by) = tips.values()
+    data: list[dict[str, Any]] = []
+    if radius := 0.3 * min(math.hypot(ax, ay), math.hypot(bx, by)):
+        start, turn = math.atan2(ay, ax), math.atan2(ax * by - ay * bx, ax * bx + ay * by)
+        along = [start + turn * step / 24 for step in range(25)]
+        data.append(
+            {
+                "type": "scatter",
+                "x": [0, *(radius * math.cos(angle) for angle in along)],
+                "y": [0, *(radius * math.sin(angle) for angle in along)],
+                "mode": "none",
+                "fill": "toself",
+                "fillcolor": "rgba(138,143,152,0.35)",
+                "hoverinfo": "skip",
+            }
+        )
+    for (name, (x, y)), colour, side in zip(tips.items(), PALETTE, ("bottom", "top"), strict=False):
+        data.append(
+            {
+                "type": "scatter",
+                "x": [0, x],
+                "y": [0, y],
+                "mode": "lines+markers+text",
+                "text": ["", label(name)],
+                "textposition": f"{side} center",
+                "cliponaxis": False,
+                "line": {"color": colour, "width": 3},
+                "marker": {
+                    "symbol": "arrow",
+                    "angleref": "previous",
+                    "size": [0, 14],
+                    "color": colour,
+                    "opacity": 1,
+                },
+                "hoverinfo": "skip",
+            }
+        )
+    layout["yaxis"] = {"scaleanchor": "x"} | layout.get("yaxis", {})
+    return figure(data, height, **layout)
+
+
+def stacked(bars: Sequence[str], parts: Mapping[str, Sequence[float]]) -> go.Figure:
+    """A bar for each name, built from labelled parts."""
+    data = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": label(name),
+            "y": list(range(len(bars))),
+            "x": list(amounts),
+            "text": [f"{label(name)}: {fixed(amount)}" for amount in amounts],
+            "marker": {"color": PALETTE[at % len(PALETTE)]},
+            "hoverinfo": "text",
+        }
+        for at, (name, amounts) in enumerate(parts.items())
+    ]
+    return figure(data, 50 + 44 * len(bars), barmode="relative", yaxis=named_axis(bars, autorange="reversed"))
