@@ -1,0 +1,60 @@
+"""The part of a page where someone brings a matrix of their own."""
+
+import streamlit as st
+
+from cfcore.labs.matrix import ReadMatrix, Side, read_matrix
+from cfcore.web import widgets
+
+_EXAMPLE = "Movie, Ann, Bo, Cy, Di\nUp, 5, 3, -, 1\nJaws, 4, -, 2, 1\nHeat, 1, 2, 5, 4"
+_WAYS_UP: dict[str, Side | None] = {"Work it out": None, "A movie": "items", "A user": "users"}
+_SCALES = {
+    "Work it out": None,
+    **{
+        f"{low:g} to {high}": (low, high)
+        for low, high in ((1, 5), (0, 5), (0.5, 5), (1, 7), (1, 10), (0, 10))
+    },
+}
+_ANOTHER = "Another scale"
+
+
+def matrix_input(key: str, typed: str = "") -> ReadMatrix | None:
+    """Draw the boxes, starting from `typed`, and say how they were read. None while there is no matrix."""
+    way = st.segmented_control(
+        "Where the ratings come from",
+        ["Type or paste", "Upload"],
+        default="Type or paste",
+        required=True,
+        key=f"{key}-way",
+        label_visibility="collapsed",
+    )
+    source: bytes | str
+    if way == "Upload":
+        file = st.file_uploader("A CSV, TSV or Excel file", key=f"{key}-file", max_upload_size=2)
+        source = file.getvalue() if file else b""
+    else:
+        source = st.text_area(
+            "Ratings, typed or pasted from a spreadsheet or Markdown",
+            typed,
+            key=f"{key}-text",
+            placeholder=_EXAMPLE,
+            height=170,
+            max_chars=50_000,
+            persist_state="session",
+        )
+    left, right = st.columns(2)
+    rows_are = _WAYS_UP[left.selectbox("Each row is", list(_WAYS_UP), key=f"{key}-rows")]
+    chosen = right.selectbox("Scale", [*_SCALES, _ANOTHER], key=f"{key}-scale")
+    scale = _SCALES.get(chosen)
+    if chosen == _ANOTHER:
+        scale = (
+            left.number_input("Lowest rating", -1000.0, 1000.0, 0.0, 1.0, "%g", key=f"{key}-low"),
+            right.number_input("Highest rating", -1000.0, 1000.0, 100.0, 1.0, "%g", key=f"{key}-high"),
+        )
+    if not source.strip():
+        st.caption("Names are optional. For unrated, leave the cell blank or write - or ?.")
+        return None
+    with widgets.errors_here():
+        matrix = read_matrix(source, rows_are=rows_are, scale=scale)
+        st.caption(f"**How it was read.** {widgets.plain(' '.join(matrix.notes))}")
+        return matrix
+    return None

@@ -1,0 +1,107 @@
+"""The parts of a page that choose a method, and the options for drawing its problems, in plain words."""
+
+from dataclasses import asdict
+from typing import Any
+
+import streamlit as st
+
+from cfcore.labs.examples import LABS
+from cfcore.recommender.method import Method, MethodSpec
+
+_OWN = "own"
+_CONVENTIONS = {
+    "between": ("Compare", {"items": "Movies with movies", "users": "Users with users"}),
+    "values": (
+        "Take the cosine of",
+        {
+            "raw": "Raw ratings",
+            "binarised": "Likes and dislikes (+1, −1)",
+            "item-centred": "Ratings less the movie's mean",
+            "user-centred": "Ratings less the user's mean",
+            "pair-centred": "Ratings less the shared mean (Pearson)",
+            "residual": "Ratings less a baseline",
+        },
+    ),
+    "norms": ("Norms run over", {"all": "All of a row's ratings", "overlap": "Shared ratings only"}),
+    "rank": (
+        "The best neighbours are",
+        {
+            "signed": "The most similar",
+            "absolute": "The most similar or opposite",
+            "positive": "The most similar, if above 0",
+        },
+    ),
+    "pool": (
+        "Choose neighbours among",
+        {"rated": "Those with the rating needed", "all": "All, then drop the unrated"},
+    ),
+    "combine": (
+        "Combine them as",
+        {
+            "sum": "A sum, to recommend a movie",
+            "mean": "A mean of their ratings",
+            "offset": "A centre plus their mean offset",
+        },
+    ),
+    "weights": ("Each neighbour counts", {"similarity": "By its similarity", "equal": "The same"}),
+    "baseline": ("Biases come from", {"least-squares": "Least squares", "averages": "Plain averages"}),
+}
+
+
+def pick_method(key: str, default: MethodSpec = "item-cosine") -> Method:
+    """A lab, or any conventions. Those that contradict an earlier choice are not offered."""
+    start = Method.of(default)
+    titles = {name: lab.title for name, lab in LABS.items()} | {_OWN: "Your own conventions"}
+    first = list(titles).index(start.preset if start.preset in LABS else _OWN)
+    name = st.selectbox("Lab", list(titles), first, titles.__getitem__, key=f"{key}-lab")
+    if name != _OWN:
+        st.caption(LABS[name].summary)
+        st.session_state[f"{key}-last"] = name
+        return Method.of(name)
+    with st.container(border=True):
+        return _pick_conventions(key, Method.of(st.session_state.get(f"{key}-last", start)))
+
+
+def _pick_conventions(key: str, start: Method) -> Method:
+    chosen: dict[str, Any] = {}
+    row = st.container(horizontal=True)
+
+    def choose(name: str, only: str | None = None) -> None:
+        label, words = _CONVENTIONS[name]
+        options = [only] if only else list(words)
+        at = options.index(getattr(start, name)) if getattr(start, name) in options else 0
+        chosen[name] = row.selectbox(
+            label, options, at, words.__getitem__, key=f"{key}-{name}-{only}", disabled=bool(only), width=300
+        )
+
+    def amount(name: str, label: str) -> None:
+        value = float(getattr(start, name))
+        chosen[name] = row.number_input(label, 0.0, 1e6, value, 1.0, "%g", key=f"{key}-{name}", width=140)
+
+    choose("between")
+    choose("values")
+    choose("norms", "overlap" if chosen["values"] == "pair-centred" else None)
+    if chosen["values"] == "residual":
+        choose("baseline")
+    counts = list(dict.fromkeys([None, *range(1, 7), start.neighbours]))
+    chosen["neighbours"] = row.selectbox(
+        "Neighbours", [count or 0 for count in counts], counts.index(start.neighbours),
+        lambda count: str(count or "All"), key=f"{key}-neighbours", width=300,
+    ) or None  # fmt: skip
+    choose("rank")
+    choose("pool")
+    choose("combine")
+    sums = chosen["combine"] == "sum"
+    choose(
+        "weights",
+        "similarity" if sums and not chosen["neighbours"] and chosen["rank"] != "positive" else None,
+    )
+    if not sums or chosen["values"] == "residual":
+        chosen["clip"] = st.checkbox("Clip to the scale", start.clip, key=f"{key}-clip")
+    row = st.container(horizontal=True)
+    amount("shrink", "Shrinkage")
+    if chosen.get("baseline") == "least-squares":
+        amount("ridge", "Ridge")
+    if not sums:
+        amount("damping", "Damping")
+    return Method(**asdict(Method()) | chosen)
