@@ -1,5 +1,6 @@
 """Who someone is, and what their role allows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
@@ -98,10 +99,12 @@ def _by_surname(person: Person) -> tuple[str, str, int]:
     return surname.casefold(), person.name.casefold(), person.id
 
 
-def known_as(connection: sa.Connection, login: str) -> list[Person]:
+def known_as(
+    connection: sa.Connection, login: str, among: Sequence[str] = ("email", "username", "student_id")
+) -> list[Person]:
     """The active members with this email, username or student id."""
     typed = sa.func.lower(login.strip())
-    cells = (people.c.email, people.c.username, people.c.student_id)
+    cells = [people.c[name] for name in among]
     query = sa.select(*COLUMNS).where(
         people.c.role.in_(MEMBERS), people.c.active, sa.or_(*(sa.func.lower(cell) == typed for cell in cells))
     )

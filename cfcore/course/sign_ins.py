@@ -76,7 +76,7 @@ def start(
 ) -> str:
     """Sign a member in, bringing along what they did as a guest. Returns the cookie's value."""
     if guest_token:
-        _adopt(connection, digest(guest_token), person)
+        adopt(connection, person, guest_token)
     token = new_token()
     row = {"token": digest(token), "person_id": person.id, "expires_at": now() + stay}
     connection.execute(sign_ins.insert(), row)
@@ -84,10 +84,11 @@ def start(
     return token
 
 
-def _adopt(connection: sa.Connection, token: str, person: Person) -> None:
-    guest = connection.scalar(sa.select(people.c.id).where(people.c.guest_token == token).with_for_update())
+def adopt(connection: sa.Connection, person: Person, guest_token: str) -> None:
+    query = sa.select(people.c.id).where(people.c.guest_token == digest(guest_token))
+    guest = connection.scalar(query.with_for_update())
     if guest is not None:
-        from cfcore.course import practice
+        from cfcore.course import practice  # it brings the whole engine, which most callers never need
 
         practice.adopt(connection, guest, person.id)
         connection.execute(people.delete().where(people.c.id == guest))

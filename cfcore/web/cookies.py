@@ -15,8 +15,12 @@ def base_url(request: HTTPConnection) -> str:
     return public_url() or str(request.base_url).rstrip("/")
 
 
+def is_secure(request: HTTPConnection) -> bool:
+    return base_url(request).startswith("https:")
+
+
 def put(request: HTTPConnection, response: Response, name: str, value: str, *, lasting: bool) -> None:
-    secure = base_url(request).startswith("https:")
+    secure = is_secure(request)
     response.set_cookie(name, value, max_age=_LONGEST if lasting else None, secure=secure, httponly=True)
 
 

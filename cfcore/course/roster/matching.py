@@ -4,18 +4,24 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from cfcore.course.people import Person
+import sqlalchemy as sa
+
+from cfcore.course.people import COLUMNS, MEMBERS, Person
 from cfcore.course.roster.headings import folded
 from cfcore.course.roster.layout import IDENTIFIERS
 from cfcore.course.roster.reading import Entry
+from cfcore.course.schema.people import people as table
+
+_CORRECT_IT = "The instructor can make your details on the People page agree with those."
 
 
 class Doubt(ValueError):
     """An entry that can safely be neither matched nor added."""
 
-    def __init__(self, sentence: str, people: Iterable[Person]) -> None:
+    def __init__(self, sentence: str, people: Iterable[Person], advice: str = _CORRECT_IT) -> None:
         super().__init__(sentence)
         self.people = list(people)
+        self.advice = advice  # names nobody, so a student may see it
 
 
 def same_but_for_zeros(one: str, other: str) -> bool:
@@ -29,7 +35,10 @@ class Directory:
     def __init__(self, people: Iterable[Person], subjects: Mapping[int, str] | None = None) -> None:
         self._subjects = subjects or {}
         self._by: dict[tuple[str, object], list[Person]] = defaultdict(list)
+        self._unlinked_students: list[Person] = []
         for person in people:
+            if person.role == "student" and person.active and person.id not in self._subjects:
+                self._unlinked_students.append(person)
             for key in _keys(person):
                 self._by[key].append(person)
             self._by["subject", self._subjects.get(person.id)].append(person)
@@ -39,16 +48,15 @@ class Directory:
 
     def find(self, entry: Entry) -> Person | None:
         """The person that an entry stands for, or None for a newcomer. Raises Doubt."""
-        if linked := self._by.get(("subject", entry.subject)):
-            return linked[0]
-        found = self.sharing_an_identifier(entry)
+        linked = self._by.get(("subject", entry.subject), [])
+        found = list(dict.fromkeys(linked + self.sharing_an_identifier(entry)))
         if len(found) > 1:
             raise Doubt(f"{entry.label} matches both {found[0].label} and {found[1].label}.", found)
-        if found:
+        if not found:
+            self._check_newcomer(entry)
+        elif not linked:
             self._check_match(entry, found[0])
-            return found[0]
-        self._check_newcomer(entry)
-        return None
+        return found[0] if found else None
 
     def sharing_an_identifier(self, entry: Entry) -> list[Person]:
         return list(dict.fromkeys(person for key in _keys(entry) for person in self._by.get(key, ())))
@@ -56,7 +64,9 @@ class Directory:
     def _check_match(self, entry: Entry, person: Person) -> None:
         if entry.subject and person.id in self._subjects:
             raise Doubt(
-                f"{entry.label} matches {person.label}, who is linked to another LMS account.", [person]
+                f"{entry.label} matches {person.label}, who is linked to another LMS account.",
+                [person],
+                "Another LMS account has claimed it. The instructor can unlink that on the LMS page.",
             )
         clashes = [
             field
@@ -74,6 +84,9 @@ class Directory:
             )
 
     def _check_newcomer(self, entry: Entry) -> None:
+        if not entry.login and (unlinked := self._unlinked_students):
+            advice = "The instructor should let the LMS share names and emails with CF Lab."
+            raise Doubt(f"The LMS sent no email or id for {entry.label}. {advice}", unlinked, advice)
         for field in ("student_id", "username"):
             given = getattr(entry, field)
             if given.lstrip("0") and (near := self._by.get((f"bare {field}", given.lstrip("0")))):
@@ -93,6 +106,16 @@ class Directory:
                 "and a name is not proof.",
                 namesakes,
             )
+
+
+def possible_matches(connection: sa.Connection, entry: Entry) -> list[Person]:
+    """Everyone who could bear on one entry, which saves indexing a whole class for each arrival."""
+    given = {field: value for field in IDENTIFIERS if (value := getattr(entry, field))}
+    bare = [value.lower().lstrip("0") for value in given.values()]
+    alike = [sa.func.ltrim(sa.func.lower(table.c[field]), "0").in_(bare) for field in IDENTIFIERS]
+    incomparable = sa.and_(sa.true(), *(table.c[field] == "" for field in given))
+    query = sa.select(*COLUMNS).where(table.c.role.in_(MEMBERS), sa.or_(incomparable, *alike))
+    return [Person(*row) for row in connection.execute(query)]
 
 
 def _keys(who: Entry | Person) -> list[tuple[str, str]]:

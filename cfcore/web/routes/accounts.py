@@ -7,6 +7,7 @@ from starlette.routing import Route
 
 from cfcore.course import course, invitations, passwords, sign_ins
 from cfcore.course.database import reading, transaction
+from cfcore.course.lms import oidc
 from cfcore.course.people import MEMBERS, ROLE_NAMES, STAFF
 from cfcore.web import cookies
 from cfcore.web.forms import Form, local_path, signed_in, with_form
@@ -20,6 +21,7 @@ _HASHING = CapacityLimiter(2)
 def sign_in_page(request: Request, form: Form, error: str = "", status: int = 200) -> Response:
     if (current := course.current()) is None:
         raise PermissionError("No course is set up here, so there is no need to sign in.")
+    campus = oidc.provider()
     return plain_page(
         "sign_in.html",
         status,
@@ -28,7 +30,7 @@ def sign_in_page(request: Request, form: Form, error: str = "", status: int = 20
         error=error,
         login=form.get("login", ""),
         next=local_path(form.get("next", "/")),
-        campus=None,
+        campus=campus and campus.label,
     )
 
 

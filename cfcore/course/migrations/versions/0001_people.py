@@ -15,6 +15,11 @@ def _person(name: str = "person_id", ondelete: str = "CASCADE") -> sa.Column[int
 
 
 def upgrade() -> None:
+    _people()
+    _lms()
+
+
+def _people() -> None:
     op.create_table(
         "course",
         sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
@@ -61,3 +66,69 @@ def upgrade() -> None:
         sa.Column("detail", sa.Text, nullable=False),
         _person("subject_id", "SET NULL"),
     )
+
+
+def _lms() -> None:
+    op.create_table(
+        "handshakes",
+        sa.Column("state", sa.Text, primary_key=True),
+        *_text("nonce", "verifier", "target"),
+        sa.Column("expires_at", Instant, nullable=False),
+    )
+    provider = _text("label", "issuer", "client_id", "client_secret", "claim", "field")
+    op.create_table("oidc_provider", _only_row(), *provider)
+    op.create_table("lti_key", _only_row(), sa.Column("private_jwk", sa.JSON, nullable=False))
+    op.create_table(
+        "lti_platform",
+        _only_row(),
+        *_text("issuer", "client_id", "authorize_url", "keys_url", "token_url", "token_audience"),
+        sa.Column("paused_until", Instant),
+    )
+    op.create_table(
+        "lti_contexts",
+        sa.Column("id", sa.Integer, primary_key=True),
+        *_text("deployment", "lms_key", "title", "members_url"),
+        sa.UniqueConstraint("deployment", "lms_key"),
+    )
+    op.create_table(
+        "lti_users",
+        _part_of("person_id", "people.id"),
+        sa.Column("subject", sa.Text, nullable=False, unique=True),
+        *_text("role"),
+    )
+    op.create_table(
+        "lti_enrolments",
+        _part_of("person_id", "lti_users.person_id"),
+        _part_of("context_id", "lti_contexts.id"),
+    )
+    op.create_table(
+        "lti_columns",
+        sa.Column("id", sa.Integer, primary_key=True),
+        _part_of("context_id", "lti_contexts.id", primary_key=False),
+        sa.Column("assignment_id", sa.Integer, nullable=False),
+        sa.Column("url", sa.Text, nullable=False, unique=True),
+    )
+    op.create_table(
+        "lti_scores",
+        _part_of("person_id", "lti_users.person_id"),
+        _part_of("column_id", "lti_columns.id"),
+        sa.Column("score", sa.Double),
+        sa.Column("maximum", sa.Double, nullable=False),
+        sa.Column("stamp", Instant, nullable=False),
+        *_text("state", "error"),
+        sa.Column("tries", sa.Integer, nullable=False),
+        sa.Column("next_try_at", Instant, nullable=False),
+    )
+
+
+def _text(*names: str) -> list[sa.Column[str]]:
+    return [sa.Column(name, sa.Text, nullable=False) for name in names]
+
+
+def _only_row() -> sa.Column[int]:
+    return sa.Column("id", sa.Integer, primary_key=True, autoincrement=False)
+
+
+def _part_of(name: str, parent: str, primary_key: bool = True) -> sa.Column[int]:
+    key = sa.ForeignKey(parent, ondelete="CASCADE")
+    return sa.Column(name, sa.Integer, key, primary_key=primary_key, nullable=False)

@@ -1,0 +1,120 @@
+"""The roster, from the LMS's Names and Roles service."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+import requests
+
+from cfcore.course.database import reading, transaction
+from cfcore.course.lms import registration, remote, services, users
+from cfcore.course.lms.registration import MEMBERS_SCOPE, Context, Platform
+from cfcore.course.people import Person
+from cfcore.course.roster import changes
+from cfcore.course.roster.changes import Plan
+from cfcore.course.roster.layout import MOST_ROWS
+from cfcore.course.roster.reading import Entry
+from cfcore.course.schema.lms import lti_enrolments
+
+LONGEST_WAIT = 10  # seconds; someone is watching the page
+_ACCEPT = {"Accept": "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"}
+_TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
+
+
+@dataclass(frozen=True)
+class Listing:
+    students: list[Entry]
+    contexts: dict[str, list[int]]  # each student's courses in the LMS, by subject
+
+
+def fetch(actor: Person) -> Listing:
+    """Every student of every allowed course. A drop shows only as absence, so a partial list is an error."""
+    actor.require("instructor")
+    platform, contexts = registration.configured(), registration.contexts()
+    students: dict[str, Entry] = {}
+    enrolled: dict[str, dict[int, str]] = {}
+    for context in contexts:
+        for member in filter(_is_student, _members(platform, context)):
+            ids = {
+                "student_id": member.get("lis_person_sourcedid"),
+                "username": member.get("ext_user_username"),
+            }
+            entry = users.entry_of(member["user_id"], member, **ids)
+            students[entry.subject] = entry
+            enrolled.setdefault(entry.subject, {})[context.id] = context.title
+    if not students:
+        raise ValueError("The LMS lists no students in the courses that are allowed here.")
+    if len(contexts) > 1:
+        titles = {subject: tuple(courses.values()) for subject, courses in enrolled.items()}
+        students = {
+            s: replace(e, section="; ".join(titles[s]), sections=titles[s]) for s, e in students.items()
+        }
+    return Listing(list(students.values()), {subject: list(courses) for subject, courses in enrolled.items()})
+
+
+def plan(listing: Listing, *, drop: bool = True) -> Plan:
+    with reading() as connection:
+        return changes.plan(connection, listing.students, drop=drop, subjects=users.subjects(connection))
+
+
+def apply(actor: Person, listing: Listing, previewed: Plan) -> None:
+    with transaction() as connection:
+        became = changes.apply(connection, actor, previewed)
+        linked = users.subjects(connection)
+        owners = {subject: person_id for person_id, subject in linked.items()}
+        for entry, person in became.items():
+            if (owners.get(entry.subject, person.id), linked.get(person.id, entry.subject)) != (
+                person.id,
+                entry.subject,
+            ):
+                raise ValueError("Someone came from the LMS after this preview. Look at it again.")
+            connection.execute(lti_enrolments.delete().where(lti_enrolments.c.person_id == person.id))
+            users.link(connection, person, entry.subject, "student", listing.contexts[entry.subject])
+
+
+def _is_student(member: dict[str, Any]) -> bool:
+    # Moodle writes "Learner" for the full name of the role.
+    roles = [role if ":" in role else f"{users.MEMBERSHIP}#{role}" for role in member.get("roles") or ()]
+    active = member.get("status", "Active") == "Active"
+    return active and users.role_of(roles) == "student" and _TEST_USER not in roles
+
+
+def _members(platform: Platform, context: Context) -> Iterator[dict[str, Any]]:
+    if not context.members_url:
+        raise ValueError(
+            f"The LMS has not said where the roster of “{context.title}” is. Turn on Names and Roles for this "
+            "tool in the LMS, then open CF Lab from that course once."
+        )
+    url, seen = context.members_url, set()
+    while True:
+        seen.add(url)
+        response = _page(platform, url)
+        members = remote.json_of(response, "the roster").get("members")
+        if not isinstance(members, list) or not all(
+            isinstance(m, dict) and m.get("user_id") for m in members
+        ):
+            raise remote.RemoteTrouble("The LMS's roster is not in the form that Names and Roles lays down.")
+        yield from members
+        if "next" not in response.links:
+            return
+        url = urljoin(url, response.links["next"]["url"])
+        # The access token goes with each request, so it must not be led to another host.
+        if (
+            urlsplit(url)[:2] != urlsplit(context.members_url)[:2]
+            or url in seen
+            or len(seen) > MOST_ROWS // 10
+        ):
+            raise remote.RemoteTrouble(
+                "The LMS's link to the roster's next page leads elsewhere, or never ends."
+            )
+
+
+def _page(platform: Platform, url: str) -> requests.Response:
+    for _ in range(2):
+        try:
+            return services.call(platform, MEMBERS_SCOPE, "GET", url, _ACCEPT)
+        except services.RateLimited as limit:
+            time.sleep(min(limit.seconds, LONGEST_WAIT))
+    return services.call(platform, MEMBERS_SCOPE, "GET", url, _ACCEPT)

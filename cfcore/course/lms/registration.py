@@ -1,0 +1,178 @@
+"""How this course and an LMS know each other: the platform's details, its courses, and our key."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+from urllib.parse import urlsplit
+
+import sqlalchemy as sa
+from joserfc.jwk import RSAKey
+
+from cfcore.course import audit
+from cfcore.course.database import reading, transaction, upsert
+from cfcore.course.lms import remote
+from cfcore.course.people import Person
+from cfcore.course.schema.lms import lti_contexts, lti_key, lti_platform, lti_users
+
+SPEC = "https://purl.imsglobal.org/spec/"
+SCORE_SCOPE = f"{SPEC}lti-ags/scope/score"
+MEMBERS_SCOPE = f"{SPEC}lti-nrps/scope/contextmembership.readonly"
+LOGIN_PATH, LAUNCH_PATH, KEYS_PATH = "/lti/login", "/lti/launch", "/lti/keys"
+
+
+@dataclass(frozen=True)
+class Platform:
+    issuer: str
+    client_id: str
+    authorize_url: str
+    keys_url: str
+    token_url: str
+    token_audience: str = ""  # the token URL, unless the LMS says otherwise
+
+
+@dataclass(frozen=True)
+class Context:
+    """A course in the LMS that may launch this one."""
+
+    id: int
+    deployment: str
+    lms_key: str
+    title: str
+    members_url: str  # empty until a launch has told us
+
+
+def canvas(client_id: str) -> Platform:
+    paths = ("api/lti/authorize_redirect", "api/lti/security/jwks", "login/oauth2/token")
+    urls = (f"https://sso.canvaslms.com/{path}" for path in paths)
+    return Platform("https://canvas.instructure.com", client_id, *urls)
+
+
+def moodle(site: str, client_id: str) -> Platform:
+    site = site.strip().rstrip("/")
+    return Platform(site, client_id, *(f"{site}/mod/lti/{name}.php" for name in ("auth", "certs", "token")))
+
+
+def platform() -> Platform | None:
+    with reading() as connection:
+        row = connection.execute(
+            sa.select(*(lti_platform.c[field.name] for field in fields(Platform)))
+        ).first()
+    return Platform(*row) if row else None
+
+
+def configured() -> Platform:
+    if (found := platform()) is None:
+        raise PermissionError(
+            "This course is not connected to an LMS. The instructor can do that on its LMS page."
+        )
+    return found
+
+
+def configure(actor: Person, given: Platform | None) -> None:
+    """Save the platform's details, or disconnect. Another issuer's users and courses are forgotten."""
+    actor.require("instructor")
+    if given:
+        given = Platform(*(value.strip() for value in vars(given).values()))
+        if not given.issuer or not given.client_id:
+            raise ValueError("Give the LMS's issuer and the client id that it made for CF Lab.")
+        for name, url in (
+            ("sign-in", given.authorize_url),
+            ("keys", given.keys_url),
+            ("token", given.token_url),
+        ):
+            remote.checked_url(url, f"The LMS's {name} address")
+    with transaction() as connection:
+        before = platform()
+        if before and (not given or given.issuer != before.issuer):
+            connection.execute(lti_contexts.delete())
+            connection.execute(lti_users.delete())
+        connection.execute(lti_platform.delete())
+        if given:
+            connection.execute(lti_platform.insert(), {"id": 1, **vars(given)})
+        audit.log(
+            connection,
+            actor,
+            "Connected an LMS" if given else "Disconnected the LMS",
+            given.issuer if given else "",
+        )
+
+
+def contexts() -> list[Context]:
+    with reading() as connection:
+        return [
+            Context(*row) for row in connection.execute(lti_contexts.select().order_by(lti_contexts.c.id))
+        ]
+
+
+def bind(actor: Person, deployment: str, lms_key: str, title: str) -> None:
+    """Let one of the LMS's courses launch this one. Its teachers become instructors here."""
+    actor.require("instructor")
+    row = {
+        "deployment": deployment.strip(),
+        "lms_key": lms_key.strip(),
+        "title": title.strip() or lms_key.strip(),
+    }
+    if not all(0 < len(value) <= 255 for value in row.values()):
+        raise ValueError("Give the deployment id and the course's context id, each of up to 255 characters.")
+    with transaction() as connection:
+        configured()
+        new = upsert(connection, lti_contexts).values(members_url="", **row)
+        connection.execute(new.on_conflict_do_update(index_elements=["deployment", "lms_key"], set_=row))
+        audit.log(connection, actor, "Allowed an LMS course", row["title"])
+
+
+def unbind(actor: Person, context: Context) -> None:
+    actor.require("instructor")
+    with transaction() as connection:
+        connection.execute(lti_contexts.delete().where(lti_contexts.c.id == context.id))
+        audit.log(connection, actor, "Removed an LMS course", context.title)
+
+
+def tool_key() -> RSAKey:
+    """The key that signs our requests. It is in the database, so that all replicas have the same one."""
+    query = sa.select(lti_key.c.private_jwk)
+    with reading() as connection:
+        stored = connection.scalar(query)
+    if stored is None:
+        made = RSAKey.generate_key(2048, {"alg": "RS256", "use": "sig"}, auto_kid=True).as_dict(private=True)
+        with transaction() as connection:
+            connection.execute(
+                upsert(connection, lti_key).values(id=1, private_jwk=made).on_conflict_do_nothing()
+            )
+            stored = connection.execute(query).scalar_one()
+    return RSAKey.import_key(stored)
+
+
+def assignment_url(base_url: str, assignment_id: int) -> str:
+    return f"{base_url}{LAUNCH_PATH}?assignment={assignment_id}"
+
+
+def canvas_json(base_url: str, course_name: str) -> dict[str, Any]:
+    """What a Canvas admin pastes to make the developer key."""
+    launch = {"message_type": "LtiResourceLinkRequest", "target_link_uri": base_url + LAUNCH_PATH}
+    return {
+        "title": f"CF Lab: {course_name}",
+        "description": "Collaborative filtering, worked by hand and checked.",
+        "oidc_initiation_url": base_url + LOGIN_PATH,
+        "target_link_uri": base_url + LAUNCH_PATH,
+        "public_jwk_url": base_url + KEYS_PATH,
+        "scopes": [SCORE_SCOPE, MEMBERS_SCOPE],
+        # A Canvas gradebook file has these and no email.
+        "custom_fields": {"lms_id": "$Canvas.user.id", "username": "$Canvas.user.loginId"},
+        "extensions": [
+            {
+                "platform": "canvas.instructure.com",
+                "domain": urlsplit(base_url).netloc,
+                "privacy_level": "public",
+                "settings": {
+                    "placements": [
+                        {
+                            "placement": "course_navigation",
+                            "text": "CF Lab",
+                            "windowTarget": "_blank",
+                            **launch,
+                        },
+                    ]
+                },
+            }
+        ],
+    }

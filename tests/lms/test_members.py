@@ -1,0 +1,93 @@
+import pytest
+
+from cfcore.course import people, sign_ins
+from cfcore.course.database import reading
+from cfcore.course.lms import members, registration
+from cfcore.web import cookies
+from tests.lms.mock import INSTRUCTOR, LEARNER, L
+from tests.people import make_person
+
+
+def member(sub, role=LEARNER, **more):
+    return {"user_id": sub, "roles": [role], "name": f"User {sub}", "email": f"{sub}@example.edu"} | more
+
+
+@pytest.fixture
+def sync(lms, launch, instructor):
+    launch("teacher", [INSTRUCTOR], email=instructor.email)
+
+    def run():
+        listing = members.fetch(instructor)
+        members.apply(instructor, listing, plan := members.plan(listing))
+        return plan
+
+    return run
+
+
+def students():
+    with reading() as connection:
+        return people.members(connection, "student")
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle"], indirect=True)
+def test_every_page_is_read_and_only_students_are_kept(lms, sync):
+    learner, teacher = ("Learner", "Instructor") if lms.flavour == "moodle" else (LEARNER, INSTRUCTOR)
+    test_student = member(
+        "test", roles=[LEARNER, "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"]
+    )
+    others = [member("t", teacher), member("gone", status="Inactive"), test_student]
+    lms.members = [*others, *(member(f"s{n}", learner) for n in range(4))]
+    assert str(sync()) == "4 added, 0 changed, 0 dropped, 0 unchanged"
+    assert lms.requests.count("/Course-1/members") == 4
+    assert lms.requests.count("/token") == 1
+
+
+def test_the_imported_are_linked_and_the_absent_dropped(lms, sync, launch):
+    sam = make_person(name="Sam Okoro", email="", student_id="00429")
+    namesake = make_person(name="Sam Okoro", email="", student_id="00430")
+    lms.members = [member("sam", name="Sam Okoro", lis_person_sourcedid="00429")]
+    assert sync().dropped == [namesake]
+    assert [(student.id, student.email) for student in students()] == [(sam.id, "sam@example.edu")]
+    assert sign_ins.signed_in(launch("sam", name=None, email=None).cookies[cookies.SIGN_IN]).id == sam.id
+
+
+@pytest.mark.parametrize(
+    ("upset", "reason"),
+    [
+        ((500, {}), "answered 500"),
+        ((200, {"members": None}), "not in the form"),
+        ((200, {"members": []}, {"Link": "<https://127.0.0.1:1/members>; rel=next"}), "leads elsewhere"),
+        ((200, {"members": []}, {"Link": "</Course-1/members>; rel=next"}), "never ends"),
+    ],
+)
+def test_a_list_that_breaks_off_drops_nobody(lms, sync, upset, reason):
+    lms.members = [member(f"s{n}") for n in range(3)]
+    sync()
+    lms.upsets["/members"] = [None, upset]
+    with pytest.raises(ValueError, match=reason):
+        sync()
+    assert len(students()) == 3
+
+
+def test_a_rate_limit_is_waited_out(lms, sync):
+    lms.members = [member(f"s{n}") for n in range(3)]
+    lms.upsets["/members"] = [None, (429, {}, {"Retry-After": "0"})]
+    assert len(sync().added) == 3
+
+
+def test_several_lms_courses_become_sections(lms, sync, launch, instructor):
+    registration.bind(instructor, "1", "course-2", "Evening")
+    lms.members = [member("a"), member("b"), member("b", _in="/Course-2"), member("c", _in="/Course-2")]
+    with pytest.raises(ValueError, match="open CF Lab from that course once"):
+        sync()
+    evening = {
+        f"{L}lti/claim/context": {"id": "course-2"},
+        f"{L}lti-nrps/claim/namesroleservice": {"context_memberships_url": f"{lms.url}/Course-2/members"},
+    }
+    launch("teacher", [INSTRUCTOR], claims=evening)
+    sync()
+    assert [student.sections for student in students()] == [
+        ["Networks"],
+        ["Networks", "Evening"],
+        ["Evening"],
+    ]
