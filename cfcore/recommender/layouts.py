@@ -1,6 +1,7 @@
 """Finding user, item and rating in a table, which is either a list with a row for each rating or a grid."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,6 +23,7 @@ ROLES = {
     "item": (*THINGS.split(), "title", "titel", "titre", "name"),
     "rating": tuple(MARKS.split()),
 }
+SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg\.?|mean|count)( ratings?)?:?", re.IGNORECASE)
 TIMES = {"timestamp", "time", "date", "at"}
 NO_RATING = {"", "-", "–", "—", "?", ".", "na", "n/a", "#n/a", "nan", "null", "none"}
 
@@ -52,26 +54,23 @@ def _without_known_names(table: Table, head: list[list[str]], start: int, zero_i
     first, body = head[start], head[start + 1 :]
     in_order = {"user": 0, "item": 1, "rating": 2}
     named = _named_columns(first)
-    labels_repeat = len({row[0] for row in body}) < len(body)
-    corner_is_named = first[0].replace("_", "").isalpha() and _named_columns(first[:1])  # userId,1,2,3
-    if _is_rating_row(first) and (labels_repeat or not corner_is_named):
-        if len(first) > 4 or (len(first) == 4 and not labels_repeat and _looks_like_grid(head[start:])):
+    # Below a grid's header there are only labels and ratings, and the labels do not repeat as a list's ids do.
+    rated = [_holds_ratings([row[place] for row in body]) for place in range(len(first))]
+    label = rated.index(False) if False in rated and first[0] and not _named_columns(first[:1]) else 0
+    columns = [place for place, name in enumerate(first) if rated[place] and name and place != label]
+    labels_repeat = len({row[label] for row in body}) < len(body)
+    corner = not first[0] or (first[0].replace("_", "").isalpha() and _named_columns(first[:1]))
+    numbered = corner and all(rated[place] for place, name in enumerate(first) if name[:1].isdigit())
+    if _is_rating_row(first) and not (numbered and (len(first) > 4 or not labels_repeat)):  # userId,1,2,3
+        if len(first) > 4 or (len(first) == 4 and rated[3] and (rated[1] or not labels_repeat)):
             raise ValueError(
                 "Add a header: user, item and rating for a list, or the names of a grid's columns."
             )
         return _from_list(table, in_order, start)
-    # Below a grid's header there is nothing but ratings, which a list's ids seldom resemble.
-    filled = [cell for row in body for cell in row[1:] if cell.casefold() not in NO_RATING]
-    all_ratings = sum(
-        abs(read_decimal(cell) or 0) <= 100 and cell[-1].isdigit() for cell in filled
-    ) > 0.8 * len(filled)
-    if all_ratings and (len(first) > 6 or not first[0] or not (labels_repeat or "rating" in named)):
-        return _from_grid(table, start, zero_is_rating)
-    unnamed = [
-        place
-        for place, name in enumerate(first)
-        if name and place not in named.values() and not _words(name) & TIMES
-    ]
+    if len(columns) > 5 or (len(columns) > 1 and not labels_repeat and "rating" not in named):
+        return _from_grid(table.rows()[start:], label, zero_is_rating)
+    unnamed = [place for place, name in enumerate(first) if name and not _words(name) & TIMES]
+    unnamed = [place for place in unnamed if place not in named.values()]
     missing = [role for role in in_order if role not in named]
     if len(unnamed) != len(missing):
         raise ValueError(
@@ -85,12 +84,13 @@ def _without_known_names(table: Table, head: list[list[str]], start: int, zero_i
 
 
 def _is_rating_row(row: list[str]) -> bool:
-    return len(row) >= 3 and bool(row[0] and row[1]) and read_decimal(row[2]) is not None
+    return len(row) >= 3 and read_decimal(row[2]) is not None
 
 
-def _looks_like_grid(rows: list[list[str]]) -> bool:
-    """A list's fourth column is a time, which is no small number."""
-    return all(abs(read_decimal(row[3]) or 0) <= 100 and not re.search("[-/:].", row[3]) for row in rows)
+def _holds_ratings(cells: Iterable[str]) -> bool:
+    """Whether at least half of the filled cells are small numbers, unlike names, dates and timestamps."""
+    numbers = [read_decimal(cell) for cell in cells if cell.casefold() not in NO_RATING]
+    return 2 * sum(number is not None and abs(number) <= 100 for number in numbers) >= len(numbers)
 
 
 def _words(name: str) -> set[str]:
@@ -136,19 +136,24 @@ def _from_list(table: Table, places: dict[str, int], start: int, header: list[st
     return Cells(columns[["user", "item", "rating"]], titles=titles)
 
 
-def _from_grid(table: Table, start: int, zero_is_rating: bool) -> Cells:
-    header, *rows = table.rows()[start:]
-    if not rows:
+def _from_grid(rows: list[list[str]], label: int, zero_is_rating: bool) -> Cells:
+    whole = np.array(rows, dtype=object)
+    labels, names, grid = whole[1:, label], np.delete(whole[0], label), np.delete(whole[1:], label, axis=1)
+    if not len(labels):
         raise ValueError("No ratings were found below the header.")
-    grid = np.array([row[1:] for row in rows], dtype=object)
-    labels, names = np.array([row[0] for row in rows], dtype=object), np.array(header[1:], dtype=object)
-    texts = pd.unique(grid.ravel())
-    blanks = [text for text in texts if text.casefold() in NO_RATING]
-    zeros = [text for text in texts if read_decimal(text) == 0]
-    by_user = _rows_are_users(header, rows[0][0])
+    real_rows = np.array([not SUMMARY.fullmatch(text) for text in labels])
+    real_columns = np.array([not SUMMARY.fullmatch(text) for text in names])
+    real_columns &= [_holds_ratings(set(column)) for column in grid.T]
+    by_user = _rows_are_users(whole[0, label], labels[0], names[0])
     notes = [f"Read as a grid with a row for each {'user' if by_user else 'item'}."]
     if by_user is None:
         notes[0] += " If the rows are users, write “user” in the corner."
+    if others := [*labels[~real_rows], *names[~real_columns]]:
+        notes.append(f"Left out, as they hold no ratings: {', '.join(others)[:200]}.")
+    labels, names, grid = labels[real_rows], names[real_columns], grid[real_rows][:, real_columns]
+    texts = pd.unique(grid.ravel())
+    blanks = [text for text in texts if text.casefold() in NO_RATING]
+    zeros = [text for text in texts if read_decimal(text) == 0]
     if zeros and not blanks and not zero_is_rating:
         blanks = zeros
         notes.append(
@@ -160,12 +165,12 @@ def _from_grid(table: Table, start: int, zero_is_rating: bool) -> Cells:
     return Cells(cells.astype("category"), notes)
 
 
-def _rows_are_users(header: list[str], first_label: str) -> bool | None:
+def _rows_are_users(corner: str, first_label: str, first_name: str) -> bool | None:
     """From the corner, whose first word is about the rows as in "user / film", or else from the labels."""
     for text, about_rows in (
-        (re.split(r"[/\\]", header[0])[0], True),
+        (re.split(r"[/\\]", corner)[0], True),
         (first_label, True),
-        (header[1], False),
+        (first_name, False),
     ):
         words = _words(re.sub(r"\d+", " ", text))
         if words & {*THINGS.split(), "title", "m"}:

@@ -13,6 +13,7 @@ from cfcore.recommender.matrix import Array, RatingMatrix, Scale, checked_scale,
 from cfcore.recommender.method import Method, MethodSpec
 from cfcore.recommender.model import Model
 from cfcore.recommender.neighbours import Neighbours
+from cfcore.recommender.trace import Trace
 
 LARGEST_PROFILE = 3_000
 Profile = Mapping[Any, float]
@@ -74,7 +75,7 @@ class Predictor:
 
     def predict_for(self, ratings: Profile) -> pd.DataFrame:
         """Item, centre and prediction for all that a new user has not rated, best first."""
-        rows, centres, neighbours = self._joined(ratings)
+        rows, _, centres, neighbours = self._joined(ratings)
         predictions = self._model.combined(neighbours, centres)
         # Among those clipped to the top of the scale, the higher centre goes first.
         best = _best_first(predictions + 1e-7 * centres, without=rows)
@@ -82,14 +83,31 @@ class Predictor:
             {"item": self.items[best], "centre": centres[best], "prediction": predictions[best]}
         )
 
+    def trace(self, ratings: Profile, item: object, titles: Mapping[str, str] | None = None) -> Trace:
+        """How one of a new user's predictions adds up."""
+        model, target = self._model, self._row(item)
+        _, user_bias, centres, neighbours = self._joined(ratings)
+        centre = [("Item's mean", float(centres[target]))]
+        if self.method.values == "residual":
+            item_bias = float(model.baseline.item_biases[target])
+            centre = [("Mean rating", model.baseline.mean), ("Your bias", user_bias), ("Its bias", item_bias)]
+        parts = self._parts(neighbours, np.array([target]))
+        names = [(titles or {}).get(name, name) for name in parts["neighbour"]]
+        terms = list(zip(names, parts["weight"], parts["value"], strict=True))
+        from_centre = self.method.combine == "offset" or (self.method.combine == "mean" and not terms)
+        prediction = float(model.combined(neighbours, centres)[target])
+        return Trace.of(self.method, centre if from_centre else [], terms, prediction)
+
     def similar(self, item: object) -> pd.DataFrame:
         """Item, similarity and co_raters for all that shares a rater with this item, most alike first."""
-        rows, _ = self._known({item: 1})
-        if not len(rows):
-            raise ValueError(f"Nobody has rated {item}.")
+        rows = np.array([self._row(item)])
         d, co_raters = self._model.similarities.of(rows)[0], self._model.similarities.co_raters(rows)[0]
         best = _best_first(d, without=np.append(rows, np.flatnonzero(co_raters == 0)))
         return pd.DataFrame({"item": self.items[best], "similarity": d[best], "co_raters": co_raters[best]})
+
+    @property
+    def scale(self) -> Scale:
+        return self._model.scale
 
     @property
     def _model(self) -> Model:
@@ -107,6 +125,11 @@ class Predictor:
         """An unknown user beside every item."""
         return np.full(len(self.items), -1), np.arange(len(self.items))
 
+    def _row(self, item: object) -> int:
+        if str(item) not in self.items:
+            raise ValueError(f"Nobody has rated {item}.")
+        return int(self._known({item: 1})[0][0])
+
     def _known(self, profile: Profile) -> tuple[Array, Array]:
         """The rows of a profile's items, in order, and their values."""
         if self._model.method.between != "items":
@@ -123,17 +146,18 @@ class Predictor:
         rows, first = np.unique(rows, return_index=True)
         return rows[rows >= 0], values[first][rows >= 0]
 
-    def _joined(self, ratings: Profile) -> tuple[Array, Array, Neighbours]:
-        """A new user's rows, their centre for every item, and every item's neighbours among those rows."""
+    def _joined(self, ratings: Profile) -> tuple[Array, float, Array, Neighbours]:
+        """A new user's rows and bias, and every item's centre and neighbours for them."""
         model = self._model
         rows, values = self._known(ratings)
-        centres = model.centre(*self._newcomer())
+        bias, centres = 0.0, model.centre(*self._newcomer())
         if self.method.values == "residual":
             unbiased = model.baseline.at(*self._newcomer())
             expected = model.baseline.mean if self.method.baseline == "averages" else unbiased[rows]
-            centres = model.clipped(unbiased + formulas.bias(list(values - expected), self.method.ridge))
+            bias = float(formulas.bias(list(values - expected), self.method.ridge))
+            centres = model.clipped(unbiased + bias)
         offsets = values - centres[rows] if self.method.combine == "offset" else values
-        return rows, centres, model.among(rows, offsets)
+        return rows, bias, centres, model.among(rows, offsets)
 
     def _parts(self, neighbours: Neighbours, targets: Array) -> pd.DataFrame:
         weights = self._model.weights(neighbours)

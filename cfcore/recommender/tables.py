@@ -30,11 +30,12 @@ WIDE_GAP, ANY_GAP = r"\s{2,}", r"\s+"
 SEPARATORS = ("\t", "::", "%", ";", "|", ",")
 NO_SEPARATOR = "\x1f"
 
-DECIMAL = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 ENDS_IN_NUMBER = re.compile(r"\S [-−+]?[.,]?[0-9][0-9.,/]*(\s|$)")
 PERCENT_BETWEEN_CELLS = re.compile(r"[\w.-]+%[^\s,;|].*%")
 EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\w\n]*\n', re.IGNORECASE)
 MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*--)[ \t|:+-]+")
+CODE_FENCE = re.compile(r"^```\w*\s*$\n?", re.MULTILINE)
 END = "\x1eend"
 
 
@@ -101,7 +102,7 @@ class Table:
             if self._separator in (",", ANY_GAP) and any(row[width:]):
                 raise ValueError(
                     f"The row “{' | '.join(row)[:60]}” has more cells than the header or first row. "
-                    "Put quotation marks round values that hold a comma, or separate the cells with semicolons."
+                    "Put values that hold a comma in quotation marks, or separate cells with semicolons."
                 )
             yield row
 
@@ -134,7 +135,10 @@ def _text(source: bytes | str) -> str:
         source = "\0" if decoded is None else str(decoded)
     if "\0" in source:
         raise ValueError("This is not a table that can be read. Save it as .xlsx or as CSV in UTF-8.")
-    return source.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    text = (
+        source.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").rstrip("\x1a")
+    )
+    return CODE_FENCE.sub("", text) if "```" in text else text
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -64,4 +64,4 @@ def _shown(cell: Any) -> str:
         return digits.zfill(len(padded[0])) if padded else digits
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
-    return str(value)
+    return str(value).replace("\xa0", " ")

@@ -1,0 +1,80 @@
+"""From the lecture's predictor to one that works on real ratings, one change at a time."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from cfcore.recommender.evaluation import rmse, split
+from cfcore.recommender.method import PRESETS, Method
+from cfcore.recommender.predictor import Predictor
+
+SIZES = (2, 5, 10, 20, 30, 50)
+USUAL_SIZE = 30
+FEW_CO_RATERS = 2
+LECTURE, DAMPED = PRESETS["neighbourhood"], PRESETS["damped"]
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    reason: str
+    method: Method
+
+
+_ridge = replace(LECTURE, ridge=DAMPED.ridge)
+_shrunk = replace(_ridge, shrink=DAMPED.shrink)
+STEPS = (
+    Step("As in the lecture", "Least-squares baseline; each film keeps its L largest |d|.", LECTURE),
+    Step("+ ridge", "A film with one rating no longer gets a bias that explains it away.", _ridge),
+    Step("+ shrinking", "A similarity counts for less when few people rated both films.", _shrunk),
+    Step(
+        "+ per-user neighbours",
+        "The L neighbours are chosen among the films that this user has rated.",
+        replace(_shrunk, pool="rated"),
+    ),
+    Step("+ damping", "Only similar films count, and weak ones move the baseline less.", DAMPED),
+    Step(
+        "+ learned weights",
+        "Weights are fitted together, so a film and its sequel do not count twice.",
+        replace(DAMPED, weights="learned"),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """RMSE on a held-out fifth of the ratings: by L, and of the method's own baseline."""
+
+    by_size: dict[int, float]
+    baseline: float
+
+
+def curve(ratings: pd.DataFrame, method: Method) -> Curve:
+    train, test = next(split(ratings))
+    predictor, cells = Predictor(method).fit(train), (test["user"], test["item"])
+    errors = [rmse(predictions, test) for predictions in predictor.predict_by_size(*cells, SIZES)]
+    return Curve(dict(zip(SIZES, errors, strict=True)), rmse(predictor.baseline(*cells), test))
+
+
+def sample_pairs(ratings: pd.DataFrame, targets: int = 60, others: int = 30) -> pd.DataFrame:
+    """Strength (the lecture's |d|), co_raters and chosen, for some items' neighbours and for other pairs.
+
+    Items are drawn as often as they are rated, which is how often they are predicted.
+    """
+    predictor, rng = Predictor(LECTURE).fit(ratings), np.random.default_rng(0)
+    samples = []
+    for item in ratings["item"].sample(min(targets, len(ratings)), random_state=rng).unique():
+        pairs = predictor.similar(item).sort_values("item", key=predictor.items.get_indexer)
+        pairs["strength"] = pairs["similarity"].abs().round(6)
+        pairs["chosen"] = pairs["strength"].rank(method="first", ascending=False) <= USUAL_SIZE
+        rest = pairs[~pairs["chosen"]].sample(frac=1, random_state=rng)
+        # Pairs with many co-raters are rare, and are what the others have to be compared with.
+        samples += [pairs[pairs["chosen"]], rest[:others], rest[others:].nlargest(others // 3, "co_raters")]
+    return pd.concat(samples, ignore_index=True)[["strength", "co_raters", "chosen"]]
+
+
+def share_of_accidents(pairs: pd.DataFrame) -> float:
+    """How many of the chosen neighbours rest on very few co-raters."""
+    chosen = pairs.loc[pairs["chosen"], "co_raters"]
+    return float((chosen <= FEW_CO_RATERS).mean()) if len(chosen) else 0.0

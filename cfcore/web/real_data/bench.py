@@ -1,0 +1,155 @@
+"""The experiment bench: where the lecture's predictor breaks, and what mends it."""
+
+from functools import partial
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from cfcore.grading.rounding import fixed
+from cfcore.recommender import experiments
+from cfcore.recommender.experiments import FEW_CO_RATERS, SIZES, STEPS, USUAL_SIZE, Curve
+from cfcore.recommender.method import PRESETS, Method
+from cfcore.web import charts
+from cfcore.web.real_data.catalogue import Catalogue
+from cfcore.web.real_data.films import show_table
+
+FEWEST_RATINGS = 100
+LABS = {
+    "Centred cosine": PRESETS["centred-cosine"],
+    "User Pearson": PRESETS["user-pearson"],
+    "Raw cosine, averaged": Method(combine="mean"),
+}
+_COLOURS = (charts.RED, charts.ORANGE, charts.PINK, charts.SKY, charts.BLUE, charts.GREEN)
+_MARKERS = (
+    "circle",
+    "square",
+    "diamond",
+    "triangle-up",
+    "x",
+    "star",
+    "circle-open",
+    "square-open",
+    "diamond-open",
+)
+
+
+def show_bench(catalogue: Catalogue) -> None:
+    """Each part is drawn as soon as its figures are in, so there is something to read meanwhile."""
+    if len(catalogue.ratings) < FEWEST_RATINGS:
+        st.info(f"An experiment needs at least {FEWEST_RATINGS} ratings, so that some can be held out.")
+        return
+    st.caption("A fifth of the ratings is hidden and then predicted. The lower the RMSE, the better.")
+    _show_failure(catalogue)
+    _show_mending(catalogue)
+
+
+def _curve(catalogue: Catalogue, name: str, method: Method, done: float) -> Curve:
+    return catalogue.experiment(method, partial(experiments.curve, method=method), f"Measuring: {name}", done)
+
+
+def _show_failure(catalogue: Catalogue) -> None:
+    st.header("Does the lecture's predictor work?", anchor=False)
+    lecture = _curve(catalogue, STEPS[0].name, STEPS[0].method, 0.1)
+    error = lecture.by_size[USUAL_SIZE]
+    verdict = (
+        "**Not here: the neighbours make it worse.**" if error > lecture.baseline else "**Here it holds up.**"
+    )
+    st.markdown(
+        f"{verdict} The baseline alone has an RMSE of **{fixed(lecture.baseline, 3)}**. "
+        f"With {USUAL_SIZE} neighbours it is **{fixed(error, 3)}**."
+    )
+    pairs = catalogue.experiment("pairs", experiments.sample_pairs, "Sampling pairs of films", 0.2)
+    if pairs.empty:
+        st.info("No two of the sampled films share a rater, so there are no neighbours to look at.")
+        return
+    finding = (
+        f"{experiments.share_of_accidents(pairs):.0%} of the neighbours chosen for a sample of these films "
+        f"rest on {FEW_CO_RATERS} co-raters or fewer"
+    )
+    st.markdown(
+        "If just one person rated both films, their cosine is +1 or −1 whatever that person thought. "
+        f"Choosing the largest |d| seeks out such accidents: **{finding}**."
+    )
+    st.plotly_chart(_scatter(pairs), config=charts.CONFIG, alt=f"|d| against co-raters. {finding}.")
+
+
+def _show_mending(catalogue: Catalogue) -> None:
+    st.header("Mending it, one step at a time", anchor=False)
+    curves = {
+        step.name: _curve(catalogue, step.name, step.method, (2 + at) / (2 + len(STEPS)))
+        for at, step in enumerate(STEPS)
+    }
+    story, plot = st.columns([2, 3], gap="large")
+    with story:
+        st.markdown(
+            "\n".join(
+                f"1. **{step.name}: {fixed(curves[step.name].by_size[USUAL_SIZE], 3)}**  \n   {step.reason}"
+                for step in STEPS
+            )
+        )
+        st.caption(f"RMSE with L = {USUAL_SIZE}. Each step keeps those before it. The other tabs use step 5.")
+    with plot:
+        picture = st.container()
+        for name in st.pills("Compare with other labs' methods", list(LABS), selection_mode="multi"):
+            curves[name] = _curve(catalogue, name, LABS[name], 0.5)
+        picture.plotly_chart(_lines(curves), config=charts.CONFIG, alt="RMSE against L. A table follows.")
+    with st.expander("All the figures"):
+        rows = [
+            [name, *(fixed(error, 3) for error in (curve.baseline, *curve.by_size.values()))]
+            for name, curve in curves.items()
+        ]
+        show_table(
+            "RMSE on held-out ratings", ["Method", "Baseline", *(f"L = {size}" for size in SIZES)], rows
+        )
+
+
+def _scatter(pairs: pd.DataFrame) -> go.Figure:
+    kinds = {
+        False: ("Other pairs", {"color": charts.BLUE, "size": 5, "opacity": 0.35}),
+        True: ("Chosen as neighbours", {"color": charts.RED, "size": 11, "symbol": "diamond"}),
+    }
+    data = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": kinds[bool(chosen)][0],
+            "x": points["co_raters"].tolist(),
+            "y": points["strength"].tolist(),
+            "marker": kinds[bool(chosen)][1],
+            "hovertemplate": "|d| = %{y} from %{x} co-raters<extra></extra>",
+        }
+        for chosen, points in pairs.round(3).drop_duplicates().groupby("chosen")
+    ]
+    ticks = [step * 10**power for power in range(5) for step in (1, 2, 5)]
+    xaxis = {"type": "log", "tickvals": ticks, "title": {"text": "People who rated both films"}}
+    return charts.figure(data, 340, showlegend=True, xaxis=xaxis, yaxis={"title": {"text": "|d|"}})
+
+
+def _lines(curves: dict[str, Curve]) -> go.Figure:
+    data: list[dict[str, object]] = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": name,
+            "x": SIZES,
+            "y": list(curve.by_size.values()),
+            "line": {"color": _COLOURS[at] if at < len(_COLOURS) else charts.GREY},
+            "marker": {"symbol": _MARKERS[at], "size": 9},
+            "hovertemplate": "L = %{x}: %{y:.3f}",
+        }
+        for at, (name, curve) in enumerate(curves.items())
+    ]
+    data.append(
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": "The lecture's baseline",
+            "x": SIZES,
+            "y": [curves[STEPS[0].name].baseline] * len(SIZES),
+            "line": {"color": charts.GREY, "dash": "dash"},
+            "hovertemplate": "%{y:.3f}",
+        }
+    )
+    xaxis = {"type": "log", "tickvals": SIZES, "title": {"text": "Neighbours, L"}}
+    return charts.figure(data, 460, showlegend=True, xaxis=xaxis, yaxis={"title": {"text": "RMSE"}})

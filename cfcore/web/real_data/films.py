@@ -1,0 +1,193 @@
+"""Recommendations, predicted ratings and similar films."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from cfcore.grading.rounding import fixed
+from cfcore.web import charts
+from cfcore.web.real_data.catalogue import Catalogue
+from cfcore.web.widgets import plain
+
+SHOWN = 10
+MOST_CHOSEN = 30
+_STYLE = f"<style>{Path(__file__).with_name('films.css').read_text(encoding='utf-8')}</style>"
+_MEASURES = {
+    "damped": ("Mended", "Cosines of residuals, trusted less when few people rated both films."),
+    "item-cosine": (
+        "The handout's",
+        "Cosines of raw ratings. They mostly say who watched what, liked or not.",
+    ),
+    "neighbourhood": ("The lecture's", "Cosines of residuals as they come. One co-rater is enough for ±1."),
+}
+
+
+def show_recommendations(catalogue: Catalogue) -> None:
+    asking, answer = st.columns([2, 3], gap="large")
+    with asking:
+        liked = _choose_films(catalogue, "Films that you like", "likes", 2)
+        preset = _choose_measure("recommend", ["damped", "item-cosine"])
+        st.caption("As in the handout, a film's score is the sum of its similarities to the films you like.")
+    with answer:
+        if not liked:
+            st.info("Choose a film or two that you like.")
+            return
+        model, profile = catalogue.model(preset), dict.fromkeys(liked, 1)
+        best = model.recommend(profile, SHOWN).query("score > 0")
+        if best.empty:
+            st.info("Too few people rated these along with anything else. Add a better-known film.")
+            return
+        reasons = model.reasons(profile, best["item"]).query("part > 0")
+        colours = {item: charts.PALETTE[at % len(charts.PALETTE)] for at, item in enumerate(liked)}
+        entries = [
+            _recommendation(
+                catalogue, item, score, reasons[reasons["item"] == item], colours, best["score"].max()
+            )
+            for item, score in zip(best["item"], best["score"], strict=True)
+        ]
+        st.html(f'{_STYLE}<ol class="cf-films" aria-label="Recommendations">{"".join(entries)}</ol>')
+
+
+def _recommendation(
+    catalogue: Catalogue, item: str, score: float, reasons: pd.DataFrame, colours: dict[str, str], top: float
+) -> str:
+    parts = list(zip(reasons["neighbour"], reasons["part"], strict=True))
+    bar = "".join(
+        f'<i style="width:{part / top:.1%};background:{colours[liked]}"></i>' for liked, part in parts
+    )
+    because = [
+        f'<i style="background:{colours[liked]}"></i>{escape(catalogue.titles[liked])} {fixed(part, 3)}'
+        for liked, part in parts[:3]
+    ]
+    if rest := parts[3:]:
+        because.append(f"{len(rest)} more {fixed(sum(part for _, part in rest), 3)}")
+    return (
+        f"<li><p><b>{escape(catalogue.titles[item])}</b><span>{fixed(score, 3)}</span></p>"
+        f'<div aria-hidden="true">{bar}</div><small>because you liked {" + ".join(because)}</small></li>'
+    )
+
+
+def show_predictions(catalogue: Catalogue) -> None:
+    model, titles = catalogue.model("damped"), catalogue.titles
+    asking, answer = st.columns([2, 3], gap="large")
+    with asking:
+        seen = _choose_films(catalogue, "Films that you have seen", "seen", 3)
+        ratings = {item: _rate(catalogue, item, model.scale, at) for at, item in enumerate(seen)}
+    with answer:
+        predicted = model.predict_for(ratings) if ratings else pd.DataFrame()
+        if predicted.empty:
+            st.info("Rate a few films, and leave at least one to predict.")
+            return
+        best = predicted[:SHOWN]
+        other = st.selectbox(
+            "Trace the prediction for",
+            catalogue.searchable,
+            index=None,
+            format_func=titles.__getitem__,
+            placeholder="Your best film, or type another",
+            key=f"real_traced_{catalogue.key}",
+            persist_state="session",
+        )
+        item = other or best["item"][0]
+        trace = model.trace(ratings, item, titles)
+        st.markdown(
+            f"**{plain(titles[item])}**: we predict that you would give it **{fixed(trace.prediction)}**."
+        )
+        st.plotly_chart(charts.waterfall(trace), config=charts.CONFIG, alt=charts.trace_in_words(trace))
+        st.caption(
+            "The mean and two biases make the baseline. Each similar film that you rated then pushes it."
+        )
+        rows = [
+            (titles[item], fixed(centre), fixed(value))
+            for item, centre, value in best.itertuples(index=False)
+        ]
+        show_table("Your best predictions", ["Film", "Baseline", "Predicted"], rows)
+
+
+def _rate(catalogue: Catalogue, item: str, scale: tuple[float, float], place: int) -> float:
+    low, high = scale[0], max(scale[1], scale[0] + 1)
+    return st.slider(
+        plain(catalogue.titles[item]),
+        low,
+        high,
+        low if place == 2 else high,  # one dislike among the opening three, to push the other way
+        step=0.5 if 2 <= high - low <= 20 else (high - low) / 20,
+        format="%g",
+        key=f"real_rating_{catalogue.key}_{item}",
+        persist_state="session",
+    )
+
+
+def show_similar(catalogue: Catalogue) -> None:
+    film, measure = st.columns(2, gap="large")
+    item = film.selectbox(
+        "Film",
+        catalogue.searchable,
+        format_func=catalogue.titles.__getitem__,
+        key=f"real_film_{catalogue.key}",
+        persist_state="session",
+    )
+    with measure:
+        preset = _choose_measure("similar", list(_MEASURES))
+    others = catalogue.model(preset).similar(item)
+    ends = {
+        "Most similar": others.query("similarity > 0"),
+        "Most opposite": others.query("similarity < 0")[::-1],
+    }
+    for column, (name, films) in zip(st.columns(2, gap="large"), ends.items(), strict=True):
+        with column:
+            rows = [
+                (catalogue.titles[other], fixed(d, 3), f"{n:,}") for other, d, n in films[:SHOWN].to_numpy()
+            ]
+            if rows:
+                show_table(name, ["Film", "d", "Co-raters"], rows)
+            elif preset == "item-cosine" and name == "Most opposite":
+                st.info("No film is opposite: positive ratings never have a negative cosine. Hence centring.")
+            else:
+                st.info(f"{name}: none. Too few people rated this film along with others.")
+
+
+def show_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A name, then numbers, in each row."""
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in header)
+    body = "".join(
+        f'<tr><th scope="row">{escape(name)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in cells)}</tr>'
+        for name, *cells in rows
+    )
+    st.html(
+        f'{_STYLE}<div class="cf-figures" role="region" tabindex="0" aria-label="{escape(caption)}"><table>'
+        f"<caption>{escape(caption)}</caption><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+    )
+
+
+def _choose_films(catalogue: Catalogue, label: str, key: str, to_start: int) -> list[str]:
+    cut = len(catalogue.searchable) < len(catalogue.titles)
+    return st.multiselect(
+        label,
+        catalogue.searchable,
+        default=catalogue.searchable[: min(to_start, len(catalogue.searchable) - 1)],
+        format_func=catalogue.titles.__getitem__,
+        max_selections=MOST_CHOSEN,
+        placeholder="Type a title",
+        help=f"The {len(catalogue.searchable):,} most rated can be found here." if cut else None,
+        select_all=False,
+        key=f"real_{key}_{catalogue.key}",
+        persist_state="session",
+    )
+
+
+def _choose_measure(key: str, presets: list[str]) -> str:
+    preset = st.segmented_control(
+        "Similarity",
+        presets,
+        default=presets[0],
+        required=True,
+        format_func=lambda preset: _MEASURES[preset][0],
+        key=f"real_measure_{key}",
+        persist_state="session",
+    )
+    st.caption(_MEASURES[preset][1])
+    return preset

@@ -1,0 +1,144 @@
+"""Choosing the ratings: simulated, MovieLens, the operator's file, or the visitor's own."""
+
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from cfcore.recommender import movielens
+from cfcore.recommender.ratings import load_ratings, uploaded_ratings
+from cfcore.recommender.simulated import simulate, simulated_titles
+from cfcore.recommender.titles import Titles
+from cfcore.web.real_data.catalogue import Catalogue, Uploads
+from cfcore.web.real_data.jobs import FITTING, HEAVY, NETWORK, Jobs, Lane
+from cfcore.web.widgets import plain
+
+MOST_UPLOADED = 1_100_000
+CREDIT = (
+    "MovieLens latest-small is by GroupLens Research at the University of Minnesota, which does not endorse "
+    "this site. F. M. Harper and J. A. Konstan, 2015, "
+    "[The MovieLens Datasets: History and Context](https://doi.org/10.1145/2827872)."
+)
+TERMS = (
+    "Its terms allow research use, with credit. Commercial use needs GroupLens's permission, copies must "
+    "carry the same terms, and there is no warranty."
+)
+
+log = logging.getLogger("cflab")
+_shared, _uploads = Jobs(), Uploads()
+_downloaded = {"share": 0.0}
+
+
+def choose_catalogue() -> Catalogue | None:
+    """Draw the choice of ratings, and give them once they are ready."""
+    _uploads.forget_unused()
+    sources = {"Simulated": _simulated, "MovieLens": _movielens, "Your own": _own}
+    if os.environ.get("CFLAB_RATINGS"):
+        sources = {"This site's": _operators, **sources}
+    source = st.segmented_control(
+        "Ratings",
+        list(sources),
+        default=next(iter(sources)),
+        required=True,
+        key="real_source",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    with st.container(gap="small"):
+        catalogue = sources[source]()
+        if catalogue and catalogue.notes:
+            st.warning("\n\n".join(map(plain, catalogue.notes)))
+    return catalogue
+
+
+def _described(catalogue: Catalogue, origin: str) -> Catalogue:
+    size = (
+        f"{len(catalogue.ratings):,} ratings of {len(catalogue.titles):,} films by {catalogue.users:,} users"
+    )
+    st.caption(f"{size}. {origin}")
+    return catalogue
+
+
+def _shared_catalogue(key: str, lane: Lane, read: Callable[[], pd.DataFrame]) -> Catalogue:
+    return _shared.result(key, lane, lambda: Catalogue(key, read()), "Reading the ratings")
+
+
+def _simulated() -> Catalogue:
+    def make() -> pd.DataFrame:
+        ratings = simulate(users=1200, items=1200, ratings=45_000)
+        ratings.attrs["titles"] = Titles(simulated_titles(1200))
+        return ratings
+
+    origin = "**Simulated:** the films and the people are made up. MovieLens has real ones."
+    return _described(_shared_catalogue("simulated", FITTING, make), origin)
+
+
+def _operators() -> Catalogue:
+    def read() -> pd.DataFrame:
+        try:
+            return load_ratings(Path(os.environ["CFLAB_RATINGS"]))
+        except (OSError, ValueError) as error:
+            log.error("CFLAB_RATINGS cannot be used: %s", error)
+            raise ValueError(
+                "This site's ratings cannot be read; its log says why. The others work."
+            ) from error
+
+    origin = plain(os.environ.get("CFLAB_RATINGS_CREDIT", "Provided by whoever runs this site."))
+    return _described(_shared_catalogue("site", HEAVY, read), origin)
+
+
+def _movielens() -> Catalogue | None:
+    if not movielens.cache_file().exists():
+        offer = st.empty()
+        with offer.container(border=True):
+            st.markdown("About 100,000 real ratings of 9,700 films. This site downloads them once (1 MB).")
+            st.caption(f"{CREDIT} {TERMS}")
+            if not st.button("Download from GroupLens", type="primary", icon=":material/download:"):
+                return None
+        # A job of its own each time: it ends at once if another visitor's has filled the cache.
+        Jobs().result(
+            "download",
+            NETWORK,
+            lambda: movielens.download(lambda share: _downloaded.update(share=share)),
+            "Downloading from GroupLens",
+            lambda: _downloaded["share"],
+        )
+        offer.empty()
+    catalogue = _shared_catalogue("movielens", FITTING, lambda: load_ratings(movielens.cache_file()))
+    return _described(catalogue, f"{CREDIT} {TERMS}")
+
+
+def _own() -> Catalogue | None:
+    files = st.file_uploader(
+        "A CSV or Excel table of user, item and rating, or a grid of ratings. A MovieLens zip works too.",
+        accept_multiple_files=True,
+        key="real_files",
+        on_change=_forget_upload,
+    )
+    # The uploader comes back empty after a look at other ratings, so the key is remembered.
+    key = "-".join(file.file_id for file in files) or st.session_state.get("_real_upload", "")
+    catalogue = _uploads.get(key)
+    if files and not catalogue:
+        contents = {file.name: file.getvalue() for file in files}
+        jobs = st.session_state.setdefault("_real_reading", Jobs())
+        small = sum(map(len, contents.values())) < 2**18
+        catalogue = jobs.result(
+            key,
+            FITTING if small else HEAVY,
+            lambda: _uploads.keep(Catalogue(key, uploaded_ratings(contents, most=MOST_UPLOADED))),
+            "Reading your ratings",
+        )
+        del st.session_state["_real_reading"]  # or it would keep the ratings past their turn to go
+    if not catalogue:
+        st.caption(f"Up to {MOST_UPLOADED:,} ratings. Nobody else sees them, and they are not saved.")
+        return None
+    st.session_state["_real_upload"] = key
+    return _described(catalogue, "Nobody else sees them, and they are not saved.")
+
+
+def _forget_upload() -> None:
+    _uploads.forget(st.session_state.pop("_real_upload", ""))
+    st.session_state.pop("_real_reading", None)
