@@ -69,7 +69,7 @@ def apply(actor: Person, listing: Listing, previewed: Plan) -> None:
                 person.id,
                 entry.subject,
             ):
-                raise ValueError("Someone came from the LMS after this preview. Look at it again.")
+                raise ValueError("Someone has just come from the LMS. Look at the preview again.")
             connection.execute(lti_enrolments.delete().where(lti_enrolments.c.person_id == person.id))
             users.link(connection, person, entry.subject, "student", listing.contexts[entry.subject])
 

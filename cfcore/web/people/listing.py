@@ -77,8 +77,8 @@ def _invitations(students: list[Person], waiting: set[int], section: str | None)
         label = f"Invitation links for the other {absent}" if absent < len(students) else "Invitation links"
         widgets.download_button(label, "/download/invitations.csv", primary=True, section=section or "")
         st.caption(
-            "A CSV file for a mail merge. Each link opens one student's account, so send each student "
-            "only their own. Links last 30 days, and downloading again does not cancel earlier ones."
+            "A CSV file for a mail merge. Send each student only their own link. "
+            "Links last 30 days, and a new download does not cancel them."
         )
 
 

@@ -1,0 +1,39 @@
+import httpx
+from playwright.sync_api import expect
+
+from cfcore.course.database import transaction
+from tests.browser.harness import settle
+from tests.people import make_course, make_person
+
+
+def menu(page):
+    settle(page)
+    return page.get_by_test_id("stHeader").inner_text()
+
+
+def test_with_no_course_there_is_nothing_to_sign_in_to(server, page):
+    page.goto("/people")
+    expect(page.get_by_text("none is set up here")).to_be_visible()
+    assert "Labs" in menu(page) and not any(word in menu(page) for word in ("Sign in", "Course"))
+    paths = ("/healthz", "/_stcore/metrics", "/sign-in")
+    assert [httpx.get(server.url + path, trust_env=False).status_code for path in paths] == [200, 404, 403]
+
+
+def test_a_cold_server_checks_access_and_a_reconnection_checks_it_again(new_server, open_page):
+    make_course()
+    student, ta = make_person(name="Sam Okoro"), make_person("ta")
+    server = new_server()
+    page = open_page(server, student)
+    page.goto("/people")
+    expect(page.get_by_text("This is for course staff only.")).to_be_visible()
+    assert "Sam Okoro" in menu(page) and "Course" not in menu(page)
+
+    server.sign_in(page.context, ta)
+    server.restart()
+    expect(page.get_by_text("Help one person")).to_be_visible(timeout=60_000)
+    assert "Course" in menu(page)
+
+    with transaction() as connection:
+        connection.exec_driver_sql("UPDATE people SET role = 'student'")
+    page.keyboard.press("r")
+    expect(page.get_by_text("This is for course staff only.")).to_be_visible()
