@@ -28,7 +28,7 @@ class Band:
         return f"Band({self.value:.4f}, {self.low:.4f}, {self.high:.4f})"
 
     def __float__(self) -> float:
-        return self.value
+        return float(self.value)
 
     @property
     def width(self) -> float:

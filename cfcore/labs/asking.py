@@ -9,9 +9,51 @@ from cfcore.labs.cells import PROFILE, Cell, neighbours_cell
 
 if TYPE_CHECKING:
     from cfcore.labs.problem import Problem
+    from cfcore.recommender.method import Method
 
 SIMILARITIES = 3
 SCORES = 8
+
+
+def recommends(method: Method) -> bool:
+    """Whether its lab ends in a recommendation for a new user. The others predict ratings."""
+    return method.combine == "sum" and method.between == "items"
+
+
+def chooses_neighbours(method: Method) -> bool:
+    return method.neighbours is not None or method.rank == "positive"
+
+
+def uses_means(method: Method) -> bool:
+    return method.values in ("item-centred", "user-centred") or (
+        method.combine == "offset" and method.values != "residual"
+    )
+
+
+def ladder(method: Method, rows: int, likes: int) -> tuple[list[str], list[str], list[str]]:
+    """The kinds of cell that a generated problem asks for: always, usually, and as mastery grows."""
+    essential = ["sim", *["neighbours"] * chooses_neighbours(method)]
+    if recommends(method):
+        essential += ["score", "recommend"]
+        usual, further = "sim score sim score", "sim score sim"
+        room = {"sim": (rows - likes) * likes * 2 // 3, "score": rows - likes}
+    else:
+        essential += ["predict"]
+        usual, further = "sim", "predict sim predict"
+        room = {"sim": rows - 2, "predict": rows - 2}
+    if method.values == "residual":
+        usual = f"residual mean {usual} baseline bias bias"
+        usual += " baseline_rmse rmse" * (method.combine != "sum")
+        further = "residual baseline residual sim"
+    elif uses_means(method):
+        usual, further = f"mean {usual} mean", f"mean {further}"
+    rungs = [essential]
+    for kinds in (usual, further):
+        rungs.append([])
+        for kind in kinds.split():
+            if sum(rung.count(kind) for rung in rungs) < room.get(kind, rows):
+                rungs[-1].append(kind)
+    return essential, rungs[1], rungs[2]
 
 
 def default_ask(problem: Problem) -> list[Cell]:
@@ -68,8 +110,7 @@ def _best_overlapping(problem: Problem, cells: list[Cell]) -> list[Cell]:
 
 
 def _neighbourhood(problem: Problem, row: str, column: str) -> list[Cell]:
-    chooses = problem.method.neighbours is not None or problem.method.rank == "positive"
-    return [neighbours_cell(problem.method, row, column)] if chooses else []
+    return [neighbours_cell(problem.method, row, column)] if chooses_neighbours(problem.method) else []
 
 
 def _groundwork(problem: Problem, similarities: list[Cell]) -> list[Cell]:
@@ -84,7 +125,7 @@ def _groundwork(problem: Problem, similarities: list[Cell]) -> list[Cell]:
         return [("mean",), *_two_biases(problem, user), ("baseline", user, item), ("residual", user, item)]
     if method.values in ("item-centred", "user-centred") and method.values[:4] != method.between[:4]:
         return [("mean", column) for column in shared[:2]]
-    if method.values in ("item-centred", "user-centred") or method.combine == "offset":
+    if uses_means(method):
         return [("mean", a), ("mean", b)]
     return []
 

@@ -46,7 +46,7 @@ class Key:
         right = self.exact[cell]
         for mistake in mistakes_for(self.exact.method, cell[0], certified_only):
             value = mistake.made_on(self.exact)[cell]
-            if value is not None and not _same(cell, value, right):
+            if value is not None and not same_answer(cell, value, right):
                 yield mistake, value
 
     def mistaken_band(self, cell: Cell, mistake: Mistake) -> Band:
@@ -59,7 +59,7 @@ class Key:
             self._mistaken[cell] = list(self.mistaken(cell))
         if isinstance(answer, tuple):
             possible = mistakes_for(self.exact.method, cell[0])
-            matching = [m for m, value in self._mistaken[cell] if _same(cell, value, answer)]
+            matching = [m for m, value in self._mistaken[cell] if same_answer(cell, value, answer)]
             return matching or [m for m in possible if m.fits and m.fits(self.exact, cell, answer)]
         gaps = [(abs(value - answer), mistake) for mistake, value in self._mistaken[cell]]
         if matching := [mistake for gap, mistake in gaps if gap <= HALF_A_HUNDREDTH + EPSILON]:
@@ -73,7 +73,7 @@ class Key:
         return []
 
 
-def _same(cell: Cell, a: Any, b: Any) -> bool:
+def same_answer(cell: Cell, a: Any, b: Any) -> bool:
     if cell[0] in NAMING_KINDS:
         return _as_set(a) == _as_set(b)
     return bool(abs(a - b) <= EPSILON)

@@ -19,6 +19,20 @@ from cfcore.recommender.method import Method
 
 AnySheet = TypeVar("AnySheet", bound=Sheet)
 
+PUBLIC = {
+    "overlap-norms",
+    "full-norms",
+    "centred",
+    "not-centred",
+    "no-root",
+    "norms-added",
+    "distance",
+    "divide-by-count",
+    "signed-neighbours",
+    "signed-denominator",
+    "absolute-numerator",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Mistake:
@@ -39,6 +53,14 @@ class Mistake:
     """Other kinds on which it is looked for."""
     fits: Callable[[Sheet, Cell, tuple[str, ...]], bool] | None = None
     """Recognises a named answer, where many would show the mistake."""
+
+    @property
+    def name(self) -> str:
+        return self.id.replace("-", " ")
+
+    @cached_property
+    def public(self) -> bool:
+        return self.id in PUBLIC
 
     @cached_property
     def _rules(self) -> Mapping[str, Rule]:
