@@ -43,7 +43,7 @@ def ladder(method: Method, rows: int, likes: int) -> tuple[list[str], list[str],
         room = {"sim": rows - 2, "predict": rows - 2}
     if method.values == "residual":
         usual = f"residual mean {usual} baseline bias bias"
-        usual += " baseline_rmse rmse" * (method.combine != "sum")
+        usual += " baseline_rmse" * (method.combine != "sum")
         further = "residual baseline residual sim"
     elif uses_means(method):
         usual, further = f"mean {usual} mean", f"mean {further}"

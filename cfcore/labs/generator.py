@@ -42,7 +42,7 @@ def _problems(recipe: Recipe, seed: str) -> Iterator[Problem]:
     while True:
         size = recipe.items, recipe.users
         labels = invented_labels(*size, naming) if recipe.labels == "titles" else plain_labels(*size)
-        for _ in range(3000):
+        for _ in range(30000):
             problem = _completed(draw(recipe, *labels, random), recipe.kinds, random)
             if problem and (mark := _fingerprint(problem)) not in seen:
                 seen.add(mark)
