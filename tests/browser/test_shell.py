@@ -30,7 +30,9 @@ def test_a_cold_server_checks_access_and_a_reconnection_checks_it_again(new_serv
 
     server.sign_in(page.context, ta)
     server.restart()
-    expect(page.get_by_text("Help one person")).to_be_visible(timeout=60_000)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
+    page.keyboard.press("r")  # Streamlit's key for running the page again
+    expect(page.get_by_text("Help one person")).to_be_visible()
     assert "Course" in menu(page)
 
     with transaction() as connection:

@@ -84,8 +84,8 @@ def _is_student(member: dict[str, Any]) -> bool:
 def _members(platform: Platform, context: Context) -> Iterator[dict[str, Any]]:
     if not context.members_url:
         raise ValueError(
-            f"The LMS has not said where the roster of “{context.title}” is. Turn on Names and Roles for this "
-            "tool in the LMS, then open CF Lab from that course once."
+            f"The LMS has not said where the roster of “{context.title}” is. Turn on Names and Roles for "
+            "this tool in the LMS, then open CF Lab from that course once."
         )
     url, seen = context.members_url, set()
     while True:
