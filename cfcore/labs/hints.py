@@ -14,7 +14,7 @@ HINT, BREAKDOWN, SOLUTION = 1, 2, 3
 def what_to_check(method: Method, cell: Cell) -> str:
     """For a wrong answer that no catalogued mistake accounts for."""
     row, _ = nouns(method)
-    return "Not yet. " + {
+    return {
         "liked": "Look again at whether this movie is on the profile.",
         "mean": "Check the sum, and that you counted only the ratings that are there.",
         "bias": "Check the sign of each term, and how many there are.",
@@ -58,8 +58,8 @@ def hint(problem: Problem, cell: Cell) -> str:
         case ("recommend",):
             return f"The candidates are {listed(problem.candidates)}. Put their scores in order."
         case ("predict", user, item):
-            row, column = problem.row_and_column(user, item)
-            return f"For each neighbour of {row}, note its similarity to {row} and its entry for {column}."
+            row, across = problem.row_and_column(user, item)
+            return f"For each neighbour of {row}, note its similarity to {row} and its entry for {across}."
         case ("rmse" | "baseline_rmse", _):
             return "Write down the error in each line of the table, and square it. Signs then vanish."
     return "Follow this step's formula, one term at a time."

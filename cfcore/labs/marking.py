@@ -100,7 +100,7 @@ class Paper:
 
     def _judge(self, cell: Cell, typed: Typed) -> Verdict:
         if self.key.accepts(cell, typed.answer, self.tolerance):
-            return Verdict("correct", message=edge_case(self.key, cell) or "That's right.")
+            return Verdict("correct", message=edge_case(self.key, cell) or _RIGHT)
         if self._too_few_decimals(self.key, cell, typed):
             return _IMPRECISE
         own = []
@@ -108,7 +108,7 @@ class Paper:
             follows = key.accepts(cell, typed.answer, self.tolerance)
             slips = [other for other in dict.fromkeys(used) if other in self.wrong]
             if follows:
-                return self._carried(slips) if slips else Verdict("correct", message="That's right.")
+                return self._carried(slips) if slips else Verdict("correct", message=_RIGHT)
             if slips:
                 own.append(key)
         if any(self._too_few_decimals(key, cell, typed) for key in own):
@@ -166,3 +166,4 @@ class Paper:
 
 
 _IMPRECISE = Verdict("imprecise", message="Right so far. Give at least two decimals.")
+_RIGHT = "Well worked."

@@ -114,8 +114,8 @@ class _Page(FormulaSheet):
                 self.lines.append(
                     f"One term for each of {listed(list(self.rated[name]))}: rating − mean − bias."
                 )
-        for part in parts(self.problem, cell):
-            self.equation(part, scratch=True)
+        for piece in parts(self.problem, cell):
+            self.equation(piece, scratch=True)
         self.equation(cell)
 
     def _vectors(self, a: str, b: str) -> None:

@@ -1,0 +1,102 @@
+"""Practice: work that anyone may open, start over and share."""
+
+import sqlalchemy as sa
+
+from cfcore.course import problems, reflections, work
+from cfcore.course.boxes import Work, boxes_from_json, boxes_to_json
+from cfcore.course.database import metadata, now, reading, transaction, upsert
+from cfcore.course.people import Person
+from cfcore.course.schema.work import attempts, works
+from cfcore.course.schema.work import problems as stored_problems
+from cfcore.course.sign_ins import GUEST_LIFE
+from cfcore.labs.asking import every_similarity
+from cfcore.labs.problem import Problem
+
+MOST_SIMILARITIES = 45
+"""Ten rows' worth. Past that, nobody wants to be asked for them all."""
+
+
+def open_problem(person: Person, page: str, problem: Problem) -> int:
+    """The id of this person's work on the problem, which is begun if need be."""
+    with transaction() as connection:
+        digest = problems.store(connection, problem, shared=True)
+        opened = {"page": page, "opened_at": now()}
+        begin = upsert(connection, works).values(
+            person_id=person.id, problem=digest, origin=digest, boxes="{}", **opened
+        )
+        begin_or_resume = begin.on_conflict_do_update(index_elements=["person_id", "origin"], set_=opened)
+        work_id: int = connection.execute(begin_or_resume.returning(works.c.id)).scalar_one()
+    return work_id
+
+
+def latest(person: Person, page: str) -> tuple[int, str] | None:
+    """The work last opened on a page, and the digest that links to its problem."""
+    mine = (works.c.person_id == person.id) & (works.c.page == page) & works.c.origin.is_not(None)
+    query = sa.select(works.c.id, works.c.origin).where(mine).order_by(works.c.opened_at.desc()).limit(1)
+    with reading() as connection:
+        row = connection.execute(query).first()
+    return (row.id, row.origin) if row else None
+
+
+def start_over(person: Person, work_id: int) -> None:
+    """Clear every box. The attempts stay, since progress is drawn from them."""
+    with transaction() as connection:
+        _origin(work.load(person, work_id))
+        connection.execute(works.update().where(works.c.id == work_id).values(boxes="{}"))
+
+
+def may_ask_all(practice: Work) -> bool:
+    """Whether there are more similarities to ask for, and not too many."""
+    if practice.origin is None or len(practice.problem.rows) > MOST_SIMILARITIES:
+        return False
+    every, asked = every_similarity(practice.problem), _origin(practice).asked
+    return len(every) <= MOST_SIMILARITIES and not set(every) <= set(asked)
+
+
+def ask_all_similarities(person: Person, work_id: int, wanted: bool) -> None:
+    """Ask for every similarity, or go back to the first few. Answers are kept either way."""
+    with transaction() as connection:
+        practice = work.load(person, work_id)
+        problem = _origin(practice)
+        if wanted and may_ask_all(practice):
+            problem = problem.asking([*every_similarity(problem), *problem.asked])
+        digest = problems.store(connection, problem, shared=True)
+        connection.execute(works.update().where(works.c.id == work_id).values(problem=digest))
+
+
+def _origin(practice: Work) -> Problem:
+    if practice.origin is None:
+        raise PermissionError("That is for practice, not for an assignment.")
+    return problems.load(practice.origin)
+
+
+def adopt(connection: sa.Connection, guest_id: int, person_id: int) -> None:
+    """Move a guest's practice to their account. Where both have a box, keep the one that got further."""
+    own = {
+        row.origin: row for row in connection.execute(sa.select(works).where(works.c.person_id == person_id))
+    }
+    for row in connection.execute(sa.select(works).where(works.c.person_id == guest_id)).all():
+        if row.origin not in own:
+            connection.execute(works.update().where(works.c.id == row.id).values(person_id=person_id))
+            continue
+        kept = own[row.origin]
+        boxes = boxes_from_json(kept.boxes)
+        for name, box in boxes_from_json(row.boxes).items():
+            boxes[name] = max(
+                box, boxes.get(name, box), key=lambda either: (either.earned, bool(either.draft))
+            )
+        merged = {"boxes": boxes_to_json(boxes), "opened_at": max(row.opened_at, kept.opened_at)}
+        connection.execute(works.update().where(works.c.id == kept.id).values(merged))
+        connection.execute(attempts.update().where(attempts.c.work_id == row.id).values(work_id=kept.id))
+    reflections.adopt(connection, guest_id, person_id)
+
+
+def tidy() -> None:
+    """Delete practice problems that nobody has work on, once their links are old."""
+    digest = stored_problems.c.digest
+    keys = [key for table in metadata.tables.values() for key in table.foreign_keys if key.column is digest]
+    unused = [~sa.exists().where(key.parent == digest) for key in keys]
+    with transaction() as connection:
+        connection.execute(
+            stored_problems.delete().where(stored_problems.c.shared_at < now() - GUEST_LIFE, *unused)
+        )

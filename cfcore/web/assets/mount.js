@@ -1,0 +1,39 @@
+// Streamlit calls this on every run of a page. A widget is built once, and again only if its data changes.
+
+import { Lab } from "./lab.js";
+import { Reflection } from "./reflection.js";
+import { watchScrollers } from "./dom.js";
+
+const widgets = {
+  lab: (root, data, component) => new Lab(root, data.work, (action) => component.setTriggerValue("action", action)),
+  reflection: (root) => new Reflection(root),
+  html: (root, data) => {
+    root.innerHTML = data.html;
+    return { close: watchScrollers(root) };
+  },
+};
+
+const styled = new Promise((resolve) => {
+  const href = new URL("lab.css", import.meta.url);
+  document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href, onload: resolve, onerror: resolve }));
+});
+
+const mounted = new WeakMap();
+
+export async function mount(component) {
+  await styled;
+  const { parentElement, data } = component;
+  const unmount = () => {
+    mounted.get(parentElement)?.widget.close();
+    mounted.get(parentElement)?.root.remove();
+    mounted.delete(parentElement);
+  };
+  const identity = JSON.stringify(data);
+  if (mounted.get(parentElement)?.identity !== identity) {
+    unmount();
+    const root = Object.assign(document.createElement("div"), { className: `cf cf-${data.widget}` });
+    parentElement.append(root);
+    mounted.set(parentElement, { identity, root, widget: widgets[data.widget](root, data, component) });
+  }
+  return unmount;
+}

@@ -1,0 +1,90 @@
+// Plotly is a large download, so it is fetched only once a picture is about to be seen.
+
+import { element } from "./dom.js";
+import { request } from "./link.js";
+
+let plotly;
+
+function loadPlotly() {
+  plotly ??= new Promise((resolve, reject) => {
+    const src = new URL("plotly.js", import.meta.url);
+    document.head.append(element("script", { src, onload: () => resolve(window.Plotly), onerror: reject }));
+  });
+  return plotly.catch((error) => {
+    plotly = undefined;
+    throw error;
+  });
+}
+
+export class Pictures {
+  constructor(body, path) {
+    this.path = path;
+    this.places = [...body.querySelectorAll(".pictures")].map((place) => ({ place, visible: false, stale: true, wanted: "" }));
+    this.observer = new IntersectionObserver((entries) => {
+      for (const entry of entries) this.places.find(({ place }) => place === entry.target).visible = entry.isIntersecting;
+      this.drawVisible();
+    });
+    this.places.forEach(({ place }) => this.observer.observe(place));
+  }
+
+  close() {
+    this.observer.disconnect();
+    this.places.forEach(({ place }) => purge(place));
+  }
+
+  // Pictures change only when another answer has become known.
+  refresh(known, latest) {
+    if (known === this.known) return;
+    this.known = known;
+    for (const slot of this.places) {
+      slot.stale = true;
+      if (latest && slot.place.closest(".step").querySelector(`input[name="${CSS.escape(latest)}"]`)) slot.wanted = latest;
+    }
+    this.drawVisible();
+  }
+
+  drawVisible() {
+    for (const slot of this.places.filter(({ visible, stale }) => visible && stale)) {
+      slot.stale = false;
+      this.draw(slot).catch(() => (slot.stale = true));
+    }
+  }
+
+  async draw(slot) {
+    const turn = (slot.turn = Symbol());
+    const query = new URLSearchParams({ step: slot.place.closest(".step").dataset.step, of: slot.wanted });
+    const { pictures } = await (await request(`${this.path}/pictures?${query}`)).json();
+    const Plotly = pictures.some(({ figure }) => figure) && (await loadPlotly());
+    if (turn !== slot.turn || !slot.place.isConnected) return;
+    const hadFocus = slot.place.contains(document.activeElement);
+    purge(slot.place);
+    slot.place.replaceChildren(...pictures.map((picture) => this.frame(slot, picture)));
+    const { color, fontFamily } = getComputedStyle(slot.place);
+    const look = { paper_bgcolor: "transparent", plot_bgcolor: "transparent", font: { color, family: fontFamily, size: 13 } };
+    const quiet = { gridcolor: "rgba(128,128,128,0.25)", zerolinecolor: "rgba(128,128,128,0.6)" };
+    pictures.forEach(({ figure }, at) => {
+      if (!figure) return;
+      const layout = { ...figure.layout, ...look, xaxis: { ...quiet, ...figure.layout.xaxis } };
+      Plotly.newPlot(slot.place.children[at].querySelector(".plot"), figure.data, layout, { staticPlot: true, responsive: true });
+    });
+    if (hadFocus) slot.place.querySelector("select")?.focus();
+  }
+
+  frame(slot, { title, figure, words, choices = {}, chosen }) {
+    const caption = element("figcaption", {}, title);
+    if (Object.keys(choices).length > 1) {
+      const options = Object.entries(choices).map(([value, text]) => new Option(text, value, false, value === chosen));
+      const onchange = ({ target }) => {
+        Object.assign(slot, { wanted: target.value, stale: true, visible: true });
+        this.drawVisible();
+      };
+      caption.append(element("select", { ariaLabel: title, onchange }, ...options));
+    }
+    const plot = figure ? [element("div", { className: "plot", role: "img", ariaLabel: title, style: `height: ${figure.layout.height}px` })] : [];
+    return element("figure", {}, caption, ...plot, element("p", {}, words));
+  }
+}
+
+function purge(place) {
+  for (const plot of place.querySelectorAll(".plot")) window.Plotly?.purge(plot);
+}

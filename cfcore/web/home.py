@@ -1,0 +1,44 @@
+"""The home page's ways in. Each shows only if its page is open to the visitor."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from cfcore.course import course
+from cfcore.labs.examples import LABS
+from cfcore.web import sitemap
+from cfcore.web.identity import visitor
+
+
+def _open_paths() -> list[str]:
+    person = visitor()
+    if not course.current():
+        return [path for path, entry in sitemap.entries().items() if not entry.needs_course]
+    closed = sitemap.closed_to(person)
+    return [
+        path for path, entry in sitemap.entries().items() if person.role in entry.roles and path not in closed
+    ]
+
+
+def main_button() -> None:
+    labels = {
+        "manage": "Set assignments",
+        "assignments": "See your assignments",
+        next(iter(LABS)): "Start the first lab",
+    }
+    open_paths = _open_paths()
+    path = next((path for path in labels if path in open_paths), None)
+    if path and st.button(labels[path], type="primary"):
+        st.switch_page(sitemap.page(path))
+
+
+def cards(summaries: Mapping[str, str]) -> None:
+    open_paths = _open_paths()
+    paths = [path for path in summaries if path in open_paths]
+    if not paths:
+        st.write("These are closed while an assignment is open.")
+        return
+    for column, path in zip(st.columns(len(summaries)), paths, strict=False):
+        with column.container(border=True, height="stretch", gap="xsmall"):
+            st.page_link(sitemap.page(path), label=f"**{sitemap.entries()[path].title}**")
+            st.write(summaries[path])

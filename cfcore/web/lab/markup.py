@@ -1,0 +1,54 @@
+"""Our own HTML and scripts on a Streamlit page."""
+
+from collections.abc import Callable, Collection
+from functools import cache
+from typing import Any
+
+import streamlit as st
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from cfcore.grading.rounding import fixed, short
+from cfcore.labs.cells import Cell, in_words, name_of
+from cfcore.labs.printing import as_html, formula_html
+from cfcore.labs.sheet import Sheet
+from cfcore.labs.steps import Grid
+from cfcore.web.lab import assets
+
+# The script proper is a file that the browser keeps, so each visit carries only these lines.
+_LOADER = f"""
+export default function (component) {{
+  const mounted = import(location.origin + "{assets.BASE}/mount.js").then((file) => file.mount(component));
+  return () => mounted.then((unmount) => unmount());
+}}
+"""
+
+_templates = Environment(loader=PackageLoader("cfcore.web.lab"), autoescape=True, undefined=StrictUndefined)
+_templates.globals |= {
+    helper.__name__: helper for helper in (fixed, short, name_of, in_words, as_html, formula_html)
+}
+
+
+@cache
+def _component() -> Callable[..., Any]:
+    return st.components.v2.component("cflab", js=_LOADER, isolate_styles=False)
+
+
+def mount(widget: str, key: str | None, on_action: Callable[[], None] | None = None, **data: object) -> None:
+    """Draw one of the widgets that assets/mount.js knows."""
+    _component()(data={"widget": widget, **data}, key=key, on_action_change=on_action)
+
+
+def show(html: str, key: str | None = None) -> None:
+    """HTML that we built and escaped ourselves. Unlike `st.html`, this keeps MathML."""
+    mount("html", key, html=str(html))
+
+
+@cache
+def macros(template: str) -> Any:
+    return _templates.get_template(template).module
+
+
+def grid_html(grid: Grid, sheet: Sheet, hidden: Collection[Cell] = ()) -> Markup:
+    """A table of a sheet's values, with a question mark for each hidden cell."""
+    return Markup(macros("grid.html").grid(grid, sheet, dict.fromkeys(hidden, "?")))

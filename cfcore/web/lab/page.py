@@ -1,0 +1,69 @@
+"""Which work a lab's page shows."""
+
+import streamlit as st
+
+from cfcore.course import practice, problems
+from cfcore.course.people import Person
+from cfcore.course.progress import progress
+from cfcore.labs.examples import LABS, example
+from cfcore.labs.generator import generate
+from cfcore.labs.options import asked_range
+from cfcore.labs.problem import Problem
+from cfcore.web import sitemap, widgets
+from cfcore.web.identity import visitor
+from cfcore.web.lab import markup
+
+OWN_PROBLEM = "problem"
+"""The page for a problem that belongs to none of the labs."""
+
+
+def show_work(work_id: int) -> None:
+    """The whole lab for one piece of work. Its routes check who is asking."""
+    markup.mount("lab", "lab", _take_action, work=work_id)
+
+
+def show_lab(name: str) -> None:
+    st.title(LABS[name].title, anchor=False)
+    st.write(LABS[name].summary)
+    show_practice(name)
+
+
+def show_practice(page: str) -> None:
+    """The problem that the address names, or else the last one opened here, or else the lab's example."""
+    person = visitor()
+    current, linked = practice.latest(person, page), st.query_params.get("problem")
+    chosen: Problem | None = None
+    with widgets.errors_here():
+        action = st.session_state.pop("lab_action", None)
+        if action == "new" and current:
+            chosen = new_problem(person, page) if page in LABS else generate(problems.load(current[1]).method)
+        elif action == "example" and page in LABS:
+            chosen = example(page)
+        elif linked and not (current and linked == current[1]):
+            chosen = problems.load_shared(linked)
+    if not chosen and not current and page in LABS:
+        chosen = example(page)
+    if chosen:
+        current = practice.open_problem(person, page, chosen), chosen.digest
+    if current:
+        if linked != current[1] and (linked or page not in LABS or current[1] != example(page).digest):
+            st.query_params["problem"] = current[1]
+        show_work(current[0])
+
+
+def new_problem(person: Person, lab: str) -> Problem:
+    """Fewer cells are given as mastery grows."""
+    _, usual, most = asked_range(lab)
+    return generate(lab, asked=round(usual + (most - usual) * progress(person).mastery_of(lab) ** 2))
+
+
+def open_in_lab(problem: Problem) -> None:
+    """Leave this page for the lab, with this problem."""
+    preset = problem.method.preset
+    page = preset if preset in LABS else OWN_PROBLEM
+    practice.open_problem(visitor(), page, problem)
+    st.switch_page(sitemap.page(page), query_params={"problem": problem.digest})
+
+
+def _take_action() -> None:
+    st.session_state["lab_action"] = st.session_state["lab"].get("action")

@@ -1,0 +1,204 @@
+"""A piece of work as HTML: the whole lab, or the parts that a check has changed."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from markupsafe import Markup
+
+from cfcore.course import practice
+from cfcore.course.boxes import Box, Work
+from cfcore.grading.rounding import fixed, short
+from cfcore.labs import hints
+from cfcore.labs.asking import every_similarity
+from cfcore.labs.cells import NAMING_KINDS, Cell, in_words, name_of
+from cfcore.labs.examples import LABS, example
+from cfcore.labs.key import key_of
+from cfcore.labs.steps import Grid, Step, ratings_grid, steps
+from cfcore.labs.wording import rounding_rule
+from cfcore.labs.worked import Line, worked
+from cfcore.web.lab import pictures
+from cfcore.web.lab.markup import macros
+
+SIGNS = {
+    "correct": ("✓", "Correct"),
+    "carried": ("↷", "Follows from yours"),
+    "wrong": ("✗", "Wrong"),
+    "imprecise": ("≈", "Nearly"),
+    "unreadable": ("?", "Could not read it"),
+}
+_RUNG_NAMES = {hints.HINT: "Hint", hints.BREAKDOWN: "Break it down", hints.SOLUTION: "Show solution"}
+# The earlier table that a step reads from, which is kept in view beside the ratings.
+_READS_FROM = {
+    "similarities": ("residuals",),
+    "neighbours": ("similarities",),
+    "scores": ("similarities",),
+    "predictions": ("similarities", "residuals"),
+}
+
+
+class View:
+    """What the templates ask of a piece of work."""
+
+    def __init__(self, work: Work) -> None:
+        self.work, self.problem, self.rules = work, work.problem, work.rules
+        self.signs = SIGNS
+
+    def page(self) -> dict[str, Any]:
+        # Unsaved typing outlives a switch to all similarities, but not a change of ratings.
+        matrix = self.problem.asking([]).code
+        return {
+            "code": self.problem.code,
+            "matrix": matrix,
+            "html": macros("page.html").page(self),
+            **self.changes(()),
+        }
+
+    def changes(self, names: Iterable[str]) -> dict[str, Any]:
+        """The boxes named, as they now stand, and what follows from them elsewhere on the page."""
+        parts = macros("box.html")
+        asked = dict(zip(self.problem.ask, self.problem.asked, strict=True))
+        return {
+            "boxes": {
+                name: {
+                    "status": self.work.box(name).status,
+                    "typed": self.work.box(name).typed,
+                    "feedback": parts.feedback(self, name),
+                    "next": parts.next_help(self, asked[name]) if name in asked else "",
+                    "mirror": self.mirror(asked[name]) if name in asked else "",
+                }
+                for name in names
+            },
+            "summary": macros("summary.html").summary(self),
+            "done": sum(self.work.box(name).earned for name in asked),
+            "known": sum(map(self.work.knows, asked.values())),
+        }
+
+    def after_check(self, names: list[str]) -> dict[str, Any]:
+        """With a tally to show, and one sentence for a screen reader."""
+        boxes = [box for name in names if (box := self.work.box(name)).draft.strip()]
+        counts = Counter(map(self._outcome, boxes))
+        tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items()) + "."
+        why = boxes[0].message if len(boxes) == 1 and boxes[0].draft == boxes[0].typed else ""
+        return {"tally": tally, "said": f"{tally} {why}".strip(), **self.changes(names)}
+
+    def after_help(self, cell: Cell) -> dict[str, Any]:
+        helped = [other for other in self.problem.asked if self.work.box(other).help]
+        parts = macros("box.html")
+        shown = [other for other in helped if other == cell or self.work.box(other).help == hints.SOLUTION]
+        return {
+            "help": {name_of(other): parts.help(self, other) for other in shown},
+            **self.changes(map(name_of, helped)),
+        }
+
+    @staticmethod
+    def _outcome(box: Box) -> str:
+        if box.draft != box.typed:
+            return "out of attempts"
+        return {"imprecise": "needing more decimals", "carried": "following from your earlier answers"}.get(
+            box.status, box.status
+        )
+
+    # The page
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return steps(self.problem)
+
+    @property
+    def source(self) -> str | None:
+        """Where the ratings were published, if this is a lab's example."""
+        page = self.work.page
+        return LABS[page].source if page in LABS and self.work.origin == example(page).digest else None
+
+    @property
+    def has_example(self) -> bool:
+        return self.work.page in LABS and not self.source
+
+    @property
+    def rounding_rule(self) -> str:
+        return rounding_rule(self.rules.tolerance)
+
+    @property
+    def all_similarities(self) -> int:
+        """How many there are, if the student may ask for them all."""
+        return len(every_similarity(self.problem)) if practice.may_ask_all(self.work) else 0
+
+    def references(self) -> dict[str, Grid]:
+        tables = {step.key: step.grids[0] for step in self.steps if step.key in ("residuals", "similarities")}
+        return {"ratings": ratings_grid(self.problem), **tables}
+
+    def reads_from(self, step: Step) -> list[str]:
+        uses_residuals = self.problem.method.values == "residual"
+        return [key for key in _READS_FROM.get(step.key, ()) if key != "residuals" or uses_residuals]
+
+    def grid(self, grid: Grid) -> Markup:
+        mirrors = {cell: self.mirror(cell) for cell in self.problem.asked}
+        return Markup(macros("grid.html").grid(grid, key_of(self.problem).exact, mirrors))
+
+    def example(self, cell: Cell) -> tuple[Line, ...]:
+        return worked(self.problem, cell, hidden=self.problem.asked).lines
+
+    def pictures(self, step: Step) -> bool:
+        return step.key in pictures.BY_STEP
+
+    # A box
+
+    def mirror(self, cell: Cell) -> str:
+        """What stands for an asked cell in the tables: the student's own number, until they know the right one."""
+        box = self.work.box(cell)
+        if cell[0] in NAMING_KINDS:
+            return ""
+        if box.status != "correct" and self.work.knows(cell):
+            return fixed(key_of(self.problem).exact[cell])
+        return (
+            fixed(box.value)
+            if box.status in ("correct", "carried", "wrong") and abs(box.value) < 1000
+            else "?"
+        )
+
+    def read_as(self, box: Box) -> str:
+        return f"{box.read_as} = {short(box.value, 4)}" if box.read_as else ""
+
+    def placeholder(self, cell: Cell) -> str:
+        return {"neighbours": "Names, with commas", "recommend": "A movie's name"}.get(cell[0], "")
+
+    def hint(self, cell: Cell) -> str:
+        return hints.hint(self.problem, cell)
+
+    def parts(self, cell: Cell) -> list[Cell]:
+        return [part for part in hints.parts(self.problem, cell) if name_of(part) in self.work.unmarked]
+
+    def solution(self, cell: Cell) -> tuple[Line, ...]:
+        shown = self.rules.solutions or self.work.box(cell).help == hints.SOLUTION
+        return worked(self.problem, cell).lines if shown else ()
+
+    def next_help(self, cell: Cell) -> tuple[int, str, str] | None:
+        """The next rung, its label, and what to confirm first where it costs marks."""
+        rung = self.work.next_rung(cell)
+        if rung is None or self.rules.closed or self.rules.solutions:
+            return None
+        cost, warning = self.rules.cost(rung), ""
+        if cost and rung == hints.SOLUTION:
+            if others := [
+                in_words(other) for other in self.work.revealed_with(cell) if not self.work.box(other).earned
+            ]:
+                warning = f"It also shows, at the same cost, the {', the '.join(others)}."
+        if cost and not self.work.box(cell).earned:
+            warning = f"With this help the box earns {1 - cost:.0%} of its mark. {warning}"
+        return rung, _RUNG_NAMES[rung], warning.strip()
+
+    # The summary
+
+    def cells_where(self, test: str) -> list[Cell]:
+        return [cell for cell in self.problem.asked if _TESTS[test](self.work.box(cell))]
+
+
+_TESTS = {
+    "earned": lambda box: box.earned,
+    "unaided": lambda box: box.unaided,
+    "helped": lambda box: box.help,
+    "open": lambda box: not box.earned,
+    "carried": lambda box: box.status == "carried",
+    "mistaken": lambda box: box.mistake and not box.earned,
+}

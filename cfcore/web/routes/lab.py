@@ -1,0 +1,140 @@
+"""What the lab's component calls. A plain request costs the server far less than a Streamlit run."""
+
+from collections.abc import Callable
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from cfcore.course import practice, reflections, work
+from cfcore.course.people import Person
+from cfcore.labs.cells import read_cell
+from cfcore.labs.problem_file import read_json
+from cfcore.labs.steps import steps
+from cfcore.web.identity import person_of
+from cfcore.web.lab import assets, pictures
+from cfcore.web.lab.view import View
+
+
+class Call:
+    """A request's sender and its fields, each checked as it is taken."""
+
+    def __init__(self, request: Request, body: bytes) -> None:
+        self.person: Person = person_of(request)
+        self.work_id: int = request.path_params.get("work", 0)
+        self.fields = (
+            read_json(body, "The request") if request.method == "POST" else dict(request.query_params)
+        )
+
+    def take(self, name: str, kind: type) -> Any:
+        value = self.fields.get(name) if isinstance(self.fields, dict) else None
+        if type(value) is not kind:
+            raise ValueError(f"The request has no usable {name}.")
+        return _storable(value) if isinstance(value, str) else value
+
+    def answers(self) -> dict[str, str]:
+        answers = self.take("answers", dict)
+        if not all(isinstance(text, str) for text in answers.values()):
+            raise ValueError("Answers must be text.")
+        return {name: _storable(text) for name, text in answers.items()}
+
+
+def _storable(text: str) -> str:
+    """Browsers can send half a character, or a NUL, and databases take neither."""
+    return text.encode(errors="replace").decode().replace("\0", "?")
+
+
+def page(call: Call) -> object:
+    return View(work.load(call.person, call.work_id)).page() | {"owner": call.person.id}
+
+
+def drafts(call: Call) -> object:
+    work.save_drafts(call.person, call.work_id, call.take("code", str), call.answers())
+    return {}
+
+
+def check(call: Call) -> object:
+    answers = call.answers()
+    return View(work.check(call.person, call.work_id, call.take("code", str), answers)).after_check(
+        list(answers)
+    )
+
+
+def take_help(call: Call) -> object:
+    name = call.take("cell", str)
+    helped = work.take_help(call.person, call.work_id, call.take("code", str), name, call.take("rung", int))
+    return View(helped).after_help(read_cell(name, helped.problem))
+
+
+def draw(call: Call) -> object:
+    loaded, step = work.load(call.person, call.work_id), call.take("step", str)
+    if step not in pictures.BY_STEP or step not in [shown.key for shown in steps(loaded.problem)]:
+        raise ValueError("That step has no picture.")
+    return {"pictures": pictures.BY_STEP[step](loaded, call.fields.get("of", ""))}
+
+
+def start_over(call: Call) -> object:
+    practice.start_over(call.person, call.work_id)
+    return page(call)
+
+
+def ask_all(call: Call) -> object:
+    practice.ask_all_similarities(call.person, call.work_id, call.take("wanted", bool))
+    return page(call)
+
+
+def read_reflection(call: Call) -> object:
+    return {"text": reflections.read(call.person.id), "owner": call.person.id}
+
+
+def save_reflection(call: Call) -> object:
+    if call.take("owner", int) != call.person.id:
+        raise PermissionError("This reflection belongs to another sign-in. Reload the page.")
+    reflections.save(call.person.id, call.take("text", str))
+    return {}
+
+
+def _route(method: str, path: str, answer: Callable[[Call], object]) -> Route:
+    def respond(request: Request, body: bytes) -> Response:
+        try:
+            return JSONResponse(answer(Call(request, body)))
+        except work.ProblemChanged as changed:
+            return JSONResponse({"error": str(changed)}, 409)
+
+    async def endpoint(request: Request) -> Response:
+        return await run_in_threadpool(respond, request, await request.body())
+
+    return Route(path, endpoint, methods=[method])
+
+
+def asset(request: Request) -> Response:
+    name = request.path_params["name"]
+    try:
+        content = assets.compressed(name)
+    except KeyError:
+        return Response(status_code=404)
+    current = request.url.path.startswith(assets.BASE)
+    headers = {
+        "content-encoding": "gzip",
+        "cache-control": "public, max-age=31536000, immutable" if current else "no-store",
+    }
+    return Response(content, headers=headers, media_type=_TYPES[name.rpartition(".")[2]])
+
+
+_TYPES = {"js": "text/javascript", "css": "text/css", "woff2": "font/woff2"}
+
+routes = [
+    _route("POST", "/api/work/{work:int}/check", check),
+    _route("POST", "/api/work/{work:int}/drafts", drafts),
+    _route("POST", "/api/work/{work:int}/help", take_help),
+    _route("POST", "/api/work/{work:int}/start-over", start_over),
+    _route("POST", "/api/work/{work:int}/ask-all", ask_all),
+    _route("GET", "/api/work/{work:int}/pictures", draw),
+    _route("GET", "/api/work/{work:int}", page),
+    _route("GET", "/api/reflection", read_reflection),
+    _route("POST", "/api/reflection", save_reflection),
+    Route("/assets/{stamp}/{name}", asset),
+]
+chores = [(86_400, practice.tidy)]

@@ -1,0 +1,23 @@
+import streamlit as st
+
+from cfcore.course import practice
+from cfcore.labs.problem import Problem
+from cfcore.web import widgets
+from cfcore.web.identity import visitor
+from cfcore.web.lab.page import OWN_PROBLEM, open_in_lab, show_practice
+
+st.title("Open a problem", anchor=False)
+has_one = "problem" in st.query_params or practice.latest(visitor(), OWN_PROBLEM)
+with st.expander("Open another problem file") if has_one else st.container():
+    upload = st.file_uploader(
+        "A problem file (.json) from your TA opens as a whole lab.",
+        type="json",
+        max_upload_size=1,
+        key=f"upload{st.session_state.setdefault('problems_opened', 0)}",
+    )
+    if upload:
+        with widgets.errors_here():
+            problem = Problem.from_json(upload.getvalue())
+            st.session_state["problems_opened"] += 1  # a new key empties the uploader
+            open_in_lab(problem)
+show_practice(OWN_PROBLEM)

@@ -1,0 +1,35 @@
+import streamlit as st
+
+from cfcore.course.progress import progress
+from cfcore.labs.examples import LABS
+from cfcore.web import sitemap, widgets
+from cfcore.web.identity import visitor
+from cfcore.web.lab.page import new_problem, open_in_lab
+
+person = visitor()
+standing = progress(person)
+with st.container(width=760):
+    st.title("Your progress", anchor=False)
+    weakest = standing.weakest
+    if weakest is None:
+        st.write("Check a few answers in any lab, and your strengths and slips will show here.")
+        st.page_link(sitemap.page(next(iter(LABS))), label="Start the first lab")
+        st.stop()
+
+    st.write(f"Your weakest skill is **{weakest.name.lower()}**.")
+    if st.button("Practise it on a new problem", type="primary"):
+        open_in_lab(new_problem(person, weakest.lab))
+
+    st.subheader("Mastery", anchor=False)
+    st.caption(
+        "A moving average of answers right at the first try without help. As it grows, new problems give you less."
+    )
+    for skill in standing.skills:
+        tries = f"{skill.mastery:.0%} after {skill.first_tries} first {'try' if skill.first_tries == 1 else 'tries'}"
+        st.progress(skill.mastery, f"**{skill.name}**: {tries if skill.first_tries else 'not tried yet'}")
+
+    st.subheader("Mistakes that come back", anchor=False)
+    for slip in standing.slips:
+        st.markdown(f"**{slip.times} times.** {widgets.plain(slip.question)}")
+    if not standing.slips:
+        st.write("None so far.")
