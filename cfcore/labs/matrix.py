@@ -15,6 +15,8 @@ from cfcore.recommender.tables import read_decimal, read_table
 Side = Literal["items", "users"]
 Rows = list[list[str]]
 
+NO_MENDING = "No certified matrix lies near this one. Add users or ratings, or ask for fewer cells."
+
 _UNRATED = re.compile(r"|[-–—−_?.·]+|#?n/?a|nan|null|none", re.IGNORECASE)
 _HELD_OUT = re.compile(r"\((.+)\)")
 _SUMMARY = re.compile(r"((row|column|user|item|movie|grand) )?(total|sum|mean|average|avg|count)s?:?", re.I)
@@ -43,6 +45,14 @@ class ReadMatrix:
         """These ratings as a problem. `more` takes a problem file's other fields."""
         return Problem.from_dict(self._fields(method) | {"profile": profile, **more})
 
+    @property
+    def usual_likes(self) -> list[str]:
+        """For a new user of whom nothing is said: the two most rated movies, or one of three or fewer."""
+        counts = {
+            item: sum(r is not None for r in row) for item, row in zip(self.items, self.ratings, strict=True)
+        }
+        return sorted(self.items, key=lambda item: -counts[item])[: 1 + (len(self.items) > 3)]
+
     def _fields(self, method: MethodSpec) -> dict[str, Any]:
         names = ("items", "users", "ratings", "scale", "held_out")
         return {"format": FORMAT, "method": method, **{name: getattr(self, name) for name in names}}
@@ -54,10 +64,10 @@ def read_matrix(
     """Read a file's content or pasted text. What is not given is worked out, and the notes say so."""
     notes: list[str] = []
     table = read_table(source, max_rows=MOST_NAMES + 20, max_columns=MOST_NAMES + 10)
-    corner, down, across, body = _names_and_body(_without_margins(table, notes), notes)
-    side = _side(rows_are, corner, down, across, notes)
-    down = _named(down, len(body), side, "row", notes)
-    across = _named(across, len(body[0]), _OTHER[side], "column", notes)
+    corner, side_names, top_names, body = _names_and_body(_without_margins(table, notes), notes)
+    side = _side(rows_are, corner, side_names, top_names, notes)
+    down = _named(side_names, len(body), side, "row", notes)
+    across = _named(top_names, len(body[0]), _OTHER[side], "column", notes)
     cells = {
         (row, column) if side == "users" else (column, row): text
         for row, texts in zip(down, body, strict=True)
@@ -75,6 +85,21 @@ def read_matrix(
     matrix = ReadMatrix(items, users, ratings, scale, (summary, *notes), held_out)
     checked_fields(matrix._fields(Method()))
     return matrix
+
+
+def differences(before: Problem, after: Problem) -> list[str]:
+    """What a mended problem changes, in sentences."""
+
+    def shown(rating: float | None) -> str:
+        return "blank" if rating is None else short(rating)
+
+    changes = [
+        f"{user}'s rating of {item}: {shown(old)} becomes {shown(new)}."
+        for item in before.items
+        for user in before.users
+        if (old := before.rating(user, item)) != (new := after.rating(user, item))
+    ]
+    return changes + [f"It asks for {', '.join(after.ask)}."] * (before.ask != after.ask)
 
 
 def _number(text: str) -> float | None:

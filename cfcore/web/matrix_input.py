@@ -7,7 +7,7 @@ from cfcore.web import widgets
 
 _EXAMPLE = "Movie, Ann, Bo, Cy, Di\nUp, 5, 3, -, 1\nJaws, 4, -, 2, 1\nHeat, 1, 2, 5, 4"
 _WAYS_UP: dict[str, Side | None] = {"Work it out": None, "A movie": "items", "A user": "users"}
-_SCALES = {
+_SCALES: dict[str, tuple[float, float] | None] = {
     "Work it out": None,
     **{
         f"{low:g} to {high}": (low, high)

@@ -5,10 +5,13 @@ from typing import Any
 
 import streamlit as st
 
+from cfcore.labs.asking import recommends
 from cfcore.labs.examples import LABS
+from cfcore.labs.options import LIMITS, asked_range
 from cfcore.recommender.method import Method, MethodSpec
 
 _OWN = "own"
+_SCALES = ((0.5, 5), (0, 5), (1, 3), (1, 7), (1, 10), (0, 10), (-2, 2))
 _CONVENTIONS = {
     "between": ("Compare", {"items": "Movies with movies", "users": "Users with users"}),
     "values": (
@@ -105,3 +108,37 @@ def _pick_conventions(key: str, start: Method) -> Method:
     if not sums:
         amount("damping", "Damping")
     return Method(**asdict(Method()) | chosen)
+
+
+def pick_options(key: str, method: Method) -> dict[str, Any]:
+    """The generator's keywords, without those left as usual."""
+    row = st.container(horizontal=True)
+    options: dict[str, Any] = {}
+
+    def choose(name: str, label: str, choices: dict[Any, str]) -> None:
+        options[name] = row.selectbox(
+            label, list(choices), 0, choices.__getitem__, key=f"{key}-option-{name}", width=170,
+            persist_state="session",
+        )  # fmt: skip
+
+    def count(name: str, label: str, least: int, most: int) -> None:
+        choose(name, label, {0: "As usual"} | {number: str(number) for number in range(least, most + 1)})
+
+    choose("difficulty", "Difficulty", {"": "Medium", "easy": "Easy", "hard": "Hard"})
+    choose("labels", "Names", {"": "M1, U1", "titles": "Invented names"})
+    count("items", "Movies", *LIMITS["items"])
+    count("users", "Users", *LIMITS["users"])
+    choose(
+        "density", "Cells rated", {0: "As usual"} | {share / 100: f"{share}%" for share in range(30, 100, 5)}
+    )
+    choose("scale", "Scale", {(): "1 to 5"} | {scale: f"{scale[0]:g} to {scale[1]}" for scale in _SCALES})
+    if recommends(method):
+        count("likes", "Movies liked", *LIMITS["likes"])
+    if method.neighbours:
+        count("neighbours", "Neighbours used", *LIMITS["neighbours"])
+    try:
+        fewest, _, most = asked_range(method, **{name: value for name, value in options.items() if value})
+    except ValueError:  # drawing a problem will say why
+        fewest, most = LIMITS["asked"]
+    count("asked", "Questions", fewest, most)
+    return {name: value for name, value in options.items() if value}

@@ -1,0 +1,135 @@
+"""A table of answers typed in from paper: a row for each student (wide), or for each answer (long)."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from cfcore.export.codes import Codes
+from cfcore.export.questions import labels
+from cfcore.labs.cells import KINDS
+from cfcore.labs.problem import Problem
+from cfcore.recommender.tables import read_table
+
+MOST_PAPERS = 2_000
+MOST_ANSWERS = 30_000
+
+_CODE = re.compile(r"((problem|sheet|worksheet|paper)[ _-]?)?code|problem([ _-]?id)?|version|variant", re.I)
+_QUESTION = re.compile(r"cell|question|q|part|(cell|question)[ _](name|number|no\.?|id)", re.I)
+_ANSWER = re.compile(r"((typed|student|student's|their)[ _])?(answer|response)s?|value|typed", re.I)
+NUMBERED = re.compile(r"(?:q|question|answer)?[ _.]*(\d{1,3})(?:[.:)]?|[.:) ]+\D.*)", re.I | re.DOTALL)
+_CELL = re.compile(rf"({'|'.join(KINDS)})\s*\(.*\)|mean|recommend", re.I | re.DOTALL)
+_ROWS_ABOVE = 10
+
+
+@dataclass
+class Paper:
+    who: tuple[str, ...]
+    """The cells that are neither the code nor an answer, such as a name and an id."""
+    code: str
+    answers: list[tuple[str, str]] = field(default_factory=list)
+    """The question and the answer, both as typed."""
+    fault: str = ""
+    """Why it cannot be marked."""
+
+
+@dataclass(frozen=True)
+class AnswerTable:
+    who: tuple[str, ...]
+    """The headings over each paper's `who`."""
+    papers: list[Paper]
+
+
+def blank_table(problems: Sequence[Problem]) -> bytes:
+    """A workbook to type answers into, with a row for each worksheet."""
+    from cfcore.export.spreadsheet import tables_xlsx
+
+    questions = max((list(labels(problem).values()) for problem in problems), key=len)
+    rows = [["", problem.code, *[""] * len(questions)] for problem in problems]
+    return tables_xlsx({"Answers": [["Student", "Code", *questions], *rows]}, look="typed")
+
+
+def read_answers(source: bytes | str, codes: Codes) -> AnswerTable:
+    table = read_table(source, max_rows=MOST_ANSWERS + _ROWS_ABOVE, max_columns=600)
+    top = max(range(min(len(table), _ROWS_ABOVE)), key=lambda at: _likeness(table[at]), default=None)
+    if top is None or not (_long_columns(table[top]) or any(map(_is_question, table[top]))):
+        raise ValueError(
+            "The table needs a row of headings: Student, Code, Q1, Q2 and so on, "
+            "or else Student, Code, Question and Answer."
+        )
+    headings = table[top]
+    rows = [row for row in table[top + 1 :] if row != headings]
+    long = _long_columns(headings)
+    answered = long or [at for at, heading in enumerate(headings) if _is_question(heading)]
+    others = [at for at in range(len(headings)) if at not in answered]
+    code = _code_column(headings, rows, others, codes)
+    who = [at for at in others if at != code and (headings[at] or at < min(answered))]
+    stray = [at for at in others if at != code and at not in who]
+
+    papers: dict[object, Paper] = {}
+    owner: tuple[tuple[str, ...], str] = ((), "")
+    for number, row in enumerate(rows):
+        names, typed = tuple(row[at] for at in who), codes.problems[0].code if code is None else row[code]
+        if not any(row[at] for at in answered) and not (typed and any(names) and not long):
+            continue
+        # In a long table, people write a name and a code once and leave the cells below blank.
+        if long and owner[0] and not any(names) and typed in ("", owner[1]):
+            names, typed = owner
+        elif long and names == owner[0]:
+            typed = typed or owner[1]
+        owner = names, typed
+        found = codes.find(typed)
+        paper = papers.setdefault((names, found or typed) if long else number, Paper(names, typed))
+        paper.answers += (
+            [(row[long[0]], row[long[1]])] if long else [(headings[at], row[at]) for at in answered]
+        )
+        if any(row[at] for at in stray):
+            paper.fault = (
+                "This row has more cells than there are headings. "
+                "Put quotation marks round an answer that holds a comma."
+            )
+    _check_size(list(papers.values()))
+    return AnswerTable(tuple(headings[at] or "Student" for at in who), list(papers.values()))
+
+
+def _is_question(heading: str) -> bool:
+    return bool(NUMBERED.fullmatch(heading) or _CELL.fullmatch(heading))
+
+
+def _long_columns(headings: list[str]) -> list[int]:
+    """Those of the question and the answer, if there are both."""
+    found = [
+        [at for at, text in enumerate(headings) if name.fullmatch(text)] for name in (_QUESTION, _ANSWER)
+    ]
+    return [places[0] for places in found] if all(found) else []
+
+
+def _likeness(row: list[str]) -> tuple[bool, int, int]:
+    """How like headings a row is. A bare 1 may be an answer, so words count first."""
+    questions = [text for text in row if _is_question(text)]
+    named = any(_CODE.fullmatch(text) for text in row) and bool(questions)
+    return named or bool(_long_columns(row)), sum(text[0].isalpha() for text in questions), len(questions)
+
+
+def _code_column(headings: list[str], rows: list[list[str]], others: list[int], codes: Codes) -> int | None:
+    """None where there is one problem, and so no need of a code."""
+    hits = {at: sum(codes.find(row[at]) is not None for row in rows[:200]) for at in others}
+    if any(hits.values()):
+        return max(hits, key=hits.__getitem__)
+    named = next((at for at in others if _CODE.fullmatch(headings[at])), None)
+    if named is None and len(codes.problems) > 1:
+        raise ValueError(
+            "No column holds these problems' codes. Add one headed Code, from the worksheets' corners."
+        )
+    return named
+
+
+def _check_size(papers: list[Paper]) -> None:
+    if not papers:
+        raise ValueError("The table has headings but no answers.")
+    if (
+        len(papers) > MOST_PAPERS
+        or sum(bool(text) for paper in papers for _, text in paper.answers) > MOST_ANSWERS
+    ):
+        raise ValueError(
+            f"The limit is {MOST_PAPERS:,} papers and {MOST_ANSWERS:,} answers. Mark a section at a time."
+        )

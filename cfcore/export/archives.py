@@ -1,0 +1,86 @@
+"""Problem files, one by one or in the zip that a set came in."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+
+from cfcore.labs.problem import Problem
+from cfcore.labs.problem_file import MOST_BYTES
+from cfcore.recommender.workbooks import DAMAGE, is_zip
+
+MOST_PROBLEMS = 1_000
+LARGEST_ZIP = 50 * 2**20
+"""Bytes, and likewise of the problem files in it once unpacked."""
+
+
+def stems(problems: Sequence[Problem]) -> list[str]:
+    """File names that sort in the set's order, and hold the code on the worksheet."""
+    width = max(3, len(str(len(problems))))
+    return [f"{number:0{width}}-{problem.code}" for number, problem in enumerate(problems, 1)]
+
+
+def problem_json(problem: Problem) -> bytes:
+    """A line for each field and for each row of ratings, so that people can edit it."""
+
+    def value(name: str, content: object) -> str:
+        if name == "ratings" and isinstance(content, list):
+            return "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in content) + "\n  ]"
+        return json.dumps(content, ensure_ascii=False)
+
+    fields = (f'  "{name}": {value(name, content)}' for name, content in problem.to_dict().items())
+    return ("{\n" + ",\n".join(fields) + "\n}\n").encode()
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """Undated, so that the same files give the same zip."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
+def read_problems(files: Iterable[tuple[str, bytes]]) -> list[Problem]:
+    """The distinct problems in named JSON files and zips."""
+    problems: dict[str, Problem] = {}
+    for outer, content in files:
+        for name, data in _members(outer, content) if is_zip(content) else [(outer, content)]:
+            try:
+                problem = Problem.from_json(data)
+            except ValueError as error:
+                raise ValueError(f"{name}: {error}") from None
+            problems[problem.digest] = problem
+            check_size(len(problems))
+    if not problems:
+        raise ValueError("There is no problem file here. Use the set's zip, or the JSON files in it.")
+    return list(problems.values())
+
+
+def check_size(count: int) -> None:
+    if not 1 <= count <= MOST_PROBLEMS:
+        raise ValueError(f"A set holds from 1 to {MOST_PROBLEMS:,} problems.")
+
+
+def is_problem_file(name: str) -> bool:
+    """Not the hidden twin that macOS puts beside one."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    return path.suffix.lower() == ".json" and not path.name.startswith(".")
+
+
+def _members(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = [member for member in archive.infolist() if is_problem_file(member.filename)]
+            if len(members) > MOST_PROBLEMS or sum(member.file_size for member in members) > LARGEST_ZIP:
+                raise ValueError(
+                    f"{name} is past the limit of {MOST_PROBLEMS:,} problems or {LARGEST_ZIP >> 20} MB."
+                )
+            for member in sorted(members, key=lambda member: member.filename):
+                with archive.open(member) as file:
+                    yield member.filename, file.read(MOST_BYTES + 1)
+    except DAMAGE:
+        raise ValueError(f"{name} is a damaged zip, or has a password.") from None

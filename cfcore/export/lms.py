@@ -1,0 +1,69 @@
+"""What the Moodle and Canvas exports share: question text, and lists to choose names from."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations, islice
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from markupsafe import Markup, escape
+
+from cfcore.export.questions import MOST_CHOICES, Names, Solved
+from cfcore.export.templating import environment
+from cfcore.labs.problem import Problem
+from cfcore.labs.steps import Step
+from cfcore.labs.wording import rounding_rule
+
+# An LMS looks through the finished text for gaps, LaTeX and placeholders. None can span a tag.
+_SPECIAL = re.compile(r"[{}\\$\[\]`@]")
+_NOT_XML = re.compile("[\ufffe\uffff]")
+
+
+def _inert(value: Any) -> Any:
+    if isinstance(value, Markup) or not isinstance(value, str):
+        return value
+    return Markup(_SPECIAL.sub(lambda sign: f"<span>&#{ord(sign[0])};</span\n>", str(escape(value))))
+
+
+_templates = environment(finalize=_inert)
+
+
+def question_html(problem: Problem, shown: Sequence[Step], gaps: dict[Any, Markup], tolerance: float) -> str:
+    """The ratings and these steps, with the questions that have a gap."""
+    template = _templates.get_template("lms_question.html")
+    return template.render(problem=problem, shown=shown, gaps=gaps, rule=rounding_rule(tolerance))
+
+
+def solution_html(problem: Problem, key: Sequence[Solved]) -> str:
+    return _templates.get_template("lms_solution.html").render(problem=problem, key=key)
+
+
+def text_html(text: str) -> str:
+    return str(_inert(text))
+
+
+def options(problem: Problem, solved: Solved) -> dict[Names, str]:
+    """Names to choose among, each with its feedback: the right ones, each mistake's, and others like them."""
+    cell, size = solved.cell, len(solved.choices[0])
+    peers = problem.items if cell[0] == "recommend" else [n for n in problem.peers(cell[1]) if n != cell[1]]
+    offered = dict.fromkeys(solved.choices, "")
+    for slip in solved.slips:
+        if isinstance(slip.value, tuple) and not slip.accepted:
+            offered.setdefault(slip.value, slip.question)
+    for names in islice(combinations(peers, max(size, 1)), MOST_CHOICES):
+        offered.setdefault(names, "")
+    return dict(sorted(offered.items(), key=lambda entry: [problem.position[name] for name in entry[0]]))
+
+
+def add(parent: Element, path: str, text: str | None = None, **attributes: str) -> Element:
+    """Nested new elements, such as "name/text". The last gets the text and the attributes."""
+    for tag in path.split("/"):
+        parent = SubElement(parent, tag)
+    parent.text = text and _NOT_XML.sub("\ufffd", text)
+    parent.attrib.update(attributes)
+    return parent
+
+
+def xml_bytes(root: Element) -> bytes:
+    content: bytes = tostring(root, encoding="UTF-8", xml_declaration=True)
+    return content

@@ -1,0 +1,82 @@
+"""Moodle XML: one cloze question for each problem, in a category to draw a random one from."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from xml.etree.ElementTree import Element
+
+from markupsafe import Markup
+
+from cfcore.export import lms
+from cfcore.export.lms import add
+from cfcore.export.questions import Range, Solved, answer_key, decimal, inward, title, written
+from cfcore.grading.band import HALF_A_HUNDREDTH
+from cfcore.labs.hints import what_to_check
+from cfcore.labs.key import TOLERANCE, key_of
+from cfcore.labs.problem import Problem
+from cfcore.labs.steps import steps
+
+_RIGHT = "That's right."
+
+
+def moodle_xml(problems: Iterable[Problem], tolerance: float = TOLERANCE) -> bytes:
+    quiz = Element("quiz")
+    for number, problem in enumerate(problems, 1):
+        if number == 1:
+            category = f"$course$/top/CF Lab/{title(problem)} {problem.code}"
+            add(add(quiz, "question", type="category"), "category/text", category)
+        key = answer_key(problem, tolerance)
+        gaps = {cell: _gap(problem, solved) for cell, solved in key.items()}
+        question = add(quiz, "question", type="cloze")
+        add(question, "name/text", f"{title(problem)} {number:03} ({problem.code})")
+        text = lms.question_html(problem, steps(problem), gaps, tolerance)
+        add(add(question, "questiontext", format="html"), "text", text)
+        solution = lms.solution_html(problem, list(key.values()))
+        add(add(question, "generalfeedback", format="html"), "text", solution)
+        add(question, "idnumber", problem.code)
+    return lms.xml_bytes(quiz)
+
+
+def _gap(problem: Problem, solved: Solved) -> Markup:
+    kind, answers = ("MULTICHOICE", _choices) if solved.choices else ("NUMERICAL", _numbers)
+    return Markup(f"{{1:{kind}:{'~'.join(answers(problem, solved))}}}")
+
+
+def _numbers(problem: Problem, solved: Solved) -> Iterator[str]:
+    """The first match wins: the right ranges, then the mistakes, then anything else."""
+    for ends in solved.ranges:
+        yield f"={_around(ends)}#{_RIGHT}"
+    slips = [
+        (slip.value, slip.range, _in_gap(slip.question))
+        for slip in solved.slips
+        if slip.range and isinstance(slip.value, float) and not slip.accepted
+    ]
+    # A likelier mistake's range may cover another's very value, which then has to come first.
+    if any(
+        low <= value <= high for at, (value, _, _) in enumerate(slips) for _, (low, high), _ in slips[:at]
+    ):
+        for value, _, question in slips:
+            yield f"%0%{_around((value - HALF_A_HUNDREDTH, value + HALF_A_HUNDREDTH))}#{question}"
+    for _, ends, question in slips:
+        yield f"%0%{_around(ends)}#{question}"
+    yield f"%0%*#{_in_gap(what_to_check(problem.method, solved.cell))}"
+
+
+def _around(ends: Range) -> str:
+    low, high = inward(ends, 4)
+    return f"{decimal((low + high) / 2)}:{decimal((high - low) / 2)}"
+
+
+def _choices(problem: Problem, solved: Solved) -> Iterator[str]:
+    for names, question in lms.options(problem, solved).items():
+        if key_of(problem).accepts(solved.cell, names):
+            yield f"={_in_gap(written(names))}#{_RIGHT}"
+        else:
+            feedback = question or what_to_check(problem.method, solved.cell)
+            yield f"%0%{_in_gap(written(names))}#{_in_gap(feedback)}"
+
+
+def _in_gap(text: str) -> str:
+    """Moodle splits a gap at ~, # and }, decodes what is left once, and shows that as HTML."""
+    shown = re.sub(r"[&<>{}~#%\\$\[\]@]", lambda sign: f"&#{ord(sign[0])};", text)
+    return html.escape(shown, quote=False)

@@ -1,0 +1,141 @@
+"""A problem's numbered questions, and the key to each, as every export states them."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from cfcore.grading.band import HALF_A_HUNDREDTH
+from cfcore.grading.rounding import fixed, short
+from cfcore.labs.cells import NAMING_KINDS, Cell, in_words, name_of
+from cfcore.labs.examples import LABS
+from cfcore.labs.key import TOLERANCE, Key, key_of
+from cfcore.labs.problem import Problem
+from cfcore.labs.steps import Entry, steps
+
+Range = tuple[float, float]
+Names = tuple[str, ...]
+
+MOST_CHOICES = 20
+"""Of the ways to break a tie, and of the options in a list to choose from."""
+
+
+@dataclass(frozen=True)
+class Slip:
+    """What one catalogued mistake gives."""
+
+    id: str
+    name: str
+    question: str
+    value: float | Names
+    range: Range | None
+    """Where honest rounding can take that value."""
+    accepted: bool
+    """It lands among the right answers, so nobody can tell."""
+
+
+@dataclass(frozen=True)
+class Solved:
+    label: str
+    cell: Cell
+    value: float | Names
+    ranges: tuple[Range, ...]
+    """The numbers accepted, tolerance included."""
+    choices: tuple[Names, ...]
+    """The names accepted."""
+    slips: tuple[Slip, ...]
+
+    @property
+    def name(self) -> str:
+        return name_of(self.cell)
+
+    @property
+    def accepted(self) -> str:
+        ranges = (inward(ends, 3) for ends in self.ranges)
+        spans = [f"{fixed(low, 3)} to {fixed(high, 3)}" for low, high in ranges]
+        return " or ".join(spans or map(written, self.choices))
+
+
+def title(problem: Problem) -> str:
+    lab = LABS.get(problem.method.preset or "")
+    return lab.title if lab else "Collaborative filtering"
+
+
+@lru_cache(maxsize=256)
+def labels(problem: Problem) -> dict[Cell, str]:
+    """Q1, Q2 and so on, in the order of working. A set's problems share these, whatever cells they ask."""
+    asked = (cell for step in steps(problem) for cell in step.asked)
+    return {cell: f"Q{number}" for number, cell in enumerate(asked, 1)}
+
+
+def prompt(cell: Cell) -> str:
+    words = in_words(cell)
+    return words[0].upper() + words[1:]
+
+
+def written(value: float | Names) -> str:
+    return ", ".join(value) or "none" if isinstance(value, tuple) else fixed(value)
+
+
+def printed(problem: Problem, entry: Entry) -> str:
+    """What a student's copy shows in a grid: a given value, or the label of the question that asks for it."""
+    if isinstance(entry, str):
+        return entry
+    return labels(problem).get(entry) or fixed(key_of(problem).exact[entry])
+
+
+def inward(ends: Range, decimals: int) -> Range:
+    """Rounded so that both ends are themselves accepted."""
+    unit = 10**decimals
+    low, high = math.ceil(ends[0] * unit - 1e-6) / unit, math.floor(ends[1] * unit + 1e-6) / unit
+    return (low, high) if low <= high else ends
+
+
+def decimal(number: float) -> str:
+    """As another program reads it."""
+    return short(number).replace("−", "-")
+
+
+@lru_cache(maxsize=16)
+def answer_key(problem: Problem, tolerance: float = TOLERANCE) -> dict[Cell, Solved]:
+    key = key_of(problem)
+    return {cell: _solved(key, cell, label, tolerance) for cell, label in labels(problem).items()}
+
+
+def _solved(key: Key, cell: Cell, label: str, tolerance: float) -> Solved:
+    value = _answer(key, key.exact[cell])
+    slips: dict[tuple[str, str], Slip] = {}
+    for mistake, result in key.mistaken(cell):
+        wrong, ends = _answer(key, result), None
+        if not isinstance(wrong, tuple):
+            # A band can be vast where a mistaken denominator may vanish.
+            band, reach = key.mistaken_band(cell, mistake).widened(HALF_A_HUNDREDTH), 0.1 + abs(wrong) / 4
+            ends = max(band.low, wrong - reach), min(band.high, wrong + reach)
+        question, accepted = mistake.asked_for(key.exact.method), key.accepts(cell, wrong, tolerance)
+        slip = Slip(mistake.id, mistake.name, question, wrong, ends, accepted)
+        slips.setdefault((mistake.id, written(wrong)), slip)
+    if cell[0] in NAMING_KINDS:
+        assert isinstance(value, tuple)
+        tied = (_answer(key, names) for names in islice(key.bands.contest(cell).choices(), MOST_CHOICES))
+        return Solved(label, cell, value, (), tuple(dict.fromkeys([value, *tied])), tuple(slips.values()))
+    ranges = _merged([(band.low - tolerance, band.high + tolerance) for band in key.ranges(cell)])
+    return Solved(label, cell, value, ranges, (), tuple(slips.values()))
+
+
+def _answer(key: Key, result: Any) -> Any:
+    """A float, or names in the order of the matrix, which gives nothing away."""
+    if isinstance(result, str | tuple):
+        names = [result] if isinstance(result, str) else result
+        return tuple(sorted(names, key=key.exact.problem.position.__getitem__))
+    return float(result)
+
+
+def _merged(ranges: list[Range]) -> tuple[Range, ...]:
+    merged: list[Range] = []
+    for low, high in sorted(ranges):
+        if merged and low <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(high, merged[-1][1])
+        else:
+            merged.append((low, high))
+    return tuple(merged)

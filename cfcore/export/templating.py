@@ -1,0 +1,40 @@
+"""The templates of the HTML exports, and what they may call."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from cfcore.export import questions
+from cfcore.labs import printing, steps
+from cfcore.labs.cells import name_of
+from cfcore.labs.problem import Problem
+from cfcore.labs.worked import Line, worked
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def example_lines(problem: Problem, step: steps.Step) -> tuple[Line, ...]:
+    """The step's worked example, which gives no answer away."""
+    return worked(problem, step.example, hidden=problem.asked).lines if step.example else ()
+
+
+def environment(finalize: Callable[[Any], Any] | None = None) -> Environment:
+    """Everything printed is escaped, after `finalize` has seen it."""
+    templates = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=finalize,
+    )
+    helpers = (
+        *(questions.labels, questions.printed, questions.prompt, questions.title, questions.written),
+        *(printing.as_html, printing.as_text, printing.formula_html),
+        *(steps.steps, steps.ratings_grid, example_lines, name_of, worked),
+    )
+    templates.globals.update({helper.__name__: helper for helper in helpers})
+    return templates

@@ -1,0 +1,217 @@
+"""A problem as two workbooks: one to follow along in, and one with every formula in place."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
+
+from cfcore.export.cell_formulas import LAB, WORKING, Formula, Formulas
+from cfcore.export.questions import Solved, answer_key, labels, prompt, title, written
+from cfcore.export.spreadsheet import Book, book
+from cfcore.labs.cells import NAMING_KINDS, Cell, name_of
+from cfcore.labs.key import TOLERANCE, key_of
+from cfcore.labs.problem import Problem
+from cfcore.labs.steps import Grid, ratings_grid, steps
+from cfcore.labs.wording import rounding_rule
+from cfcore.recommender.tables import read_decimal
+
+_LABEL_WIDTH, _CELL_WIDTH, _FEWEST_COLUMNS = 30, 10, 7
+_LINE_HEIGHT = 15
+
+
+def workbooks(problem: Problem, tolerance: float = TOLERANCE) -> tuple[bytes, bytes]:
+    """The follow-along workbook, in which no answer is to be found, and the solutions."""
+    layout = _Layout(problem, tolerance)
+    with book() as follow_along:
+        _write(follow_along, layout, None)
+    with book() as solutions:
+        _write(solutions, layout, answer_key(problem, tolerance))
+    return follow_along.content, solutions.content
+
+
+@dataclass(frozen=True)
+class _Spot:
+    row: int
+    column: int
+    content: Cell | str | float
+    look: str
+
+    @property
+    def address(self) -> str:
+        return f"{LAB}!{xl_rowcol_to_cell(self.row, self.column)}"
+
+
+class _Layout:
+    """Where everything stands on the lab's sheet. A cell that shows twice is worked out at its home."""
+
+    def __init__(self, problem: Problem, tolerance: float) -> None:
+        self.problem = problem
+        self.spots: list[_Spot] = []
+        self.homes: dict[Cell, str] = {}
+        self.row = 4
+        self._ratings()
+        self._line("prose", f"A blank is unrated. {rounding_rule(tolerance)}")
+        for number, step in enumerate(steps(problem), 1):
+            self.row += 1
+            self._line("step", f"Step {number}. {step.lesson.title}")
+            self._line("prose", step.lesson.text)
+            if step.warm_up:
+                names = [cell[1] for cell in step.warm_up]
+                self._grid(Grid.of("Liked", [""], names, lambda _, name: ("liked", name)))
+            for grid in step.grids:
+                self._grid(grid)
+            for cell in step.asked:
+                self.spots.append(_Spot(self.row, 0, f"{labels(problem)[cell]}. {prompt(cell)}", "label"))
+                self.spots.append(answer := _Spot(self.row, 1, cell, "answer"))
+                self.homes[cell] = answer.address
+                self.row += 1
+        self.columns = max(_FEWEST_COLUMNS, *(spot.column for spot in self.spots))
+
+    def _line(self, look: str, text: str) -> None:
+        self.spots.append(_Spot(self.row, 0, text, look))
+        self.row += 1
+
+    def _headings(self, grid: Grid) -> None:
+        self.spots.append(_Spot(self.row, 0, grid.caption, "label"))
+        self.spots += [_Spot(self.row, 1 + at, name, "heading") for at, name in enumerate(grid.columns)]
+        self.row += 1
+        self.spots += [_Spot(self.row + at, 0, name, "heading") for at, name in enumerate(grid.rows) if name]
+
+    def _ratings(self) -> None:
+        """Held-out ratings have a strip of their own, so that a sum over the grid leaves them out."""
+        problem, grid = self.problem, ratings_grid(self.problem)
+        self._headings(grid)
+        self.homes["ratings",] = (
+            f"{LAB}!{xl_range(self.row, 1, self.row + len(grid.rows) - 1, len(grid.columns))}"
+        )
+        for row in grid.rows:
+            for at, column in enumerate(grid.columns, 1):
+                rating = problem.rated[row].get(column)
+                if rating is not None:
+                    self._rating(at, row, column, "rating")
+                else:
+                    held_out = problem.user_and_item(row, column) in problem.held_out
+                    self.spots.append(_Spot(self.row, at, "(held)" if held_out else "", "held out"))
+            self.row += 1
+        for start in range(0, len(problem.held_out), _FEWEST_COLUMNS):
+            pairs = problem.held_out[start : start + _FEWEST_COLUMNS]
+            self.row += 1
+            self._headings(Grid("Held out", (), tuple(", ".join(pair) for pair in pairs), ()))
+            for at, pair in enumerate(pairs, 1):
+                self._rating(at, *pair, "rating")
+            self.row += 1
+        self.row += 1
+
+    def _rating(self, column: int, a: str, b: str, look: str) -> None:
+        pair = self.problem.user_and_item(a, b)
+        self.spots.append(spot := _Spot(self.row, column, self.problem.rating(*pair) or 0.0, look))
+        self.homes["rating", *pair] = spot.address
+
+    def _grid(self, grid: Grid) -> None:
+        self._headings(grid)
+        for entries in grid.entries:
+            about = next((entry[1:] for entry in entries if isinstance(entry, tuple)), ())
+            for at, entry in enumerate(entries, 1):
+                # The errors' table repeats a rating, which has to follow the original.
+                if isinstance(entry, str) and read_decimal(entry) is not None:
+                    entry = ("rating", *about)
+                look = "rating" if entry[:1] in (("rating",), ("liked",)) else "number"
+                self.spots.append(spot := _Spot(self.row, at, entry, look))
+                if isinstance(entry, tuple):
+                    self.homes.setdefault(entry, spot.address)
+            self.row += 1
+        self.row += 1
+
+
+def _write(made: Book, layout: _Layout, key: dict[Cell, Solved] | None) -> None:
+    problem, sheet = layout.problem, made.sheet(LAB)
+    formulas = Formulas(problem, layout.homes, name_of)
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, _LABEL_WIDTH)
+    sheet.set_column(1, layout.columns, _CELL_WIDTH)
+    made.put(sheet, 0, 0, f"{title(problem)}: {'solutions' if key else 'follow along'}", "title")
+    made.put(sheet, 1, 0, f"Problem {problem.code}", "note")
+    advice = (
+        "Click a cell to see its formula. Change a rating that is there, and everything follows."
+        if key
+        else "Fill in the yellow boxes, with a number or a formula."
+    )
+    made.put(sheet, 2, 0, advice, "note")
+    heights = {0: 26.0}
+    for spot in layout.spots:
+        row, column, look = spot.row, spot.column, spot.look
+        if look in ("step", "prose"):
+            sheet.merge_range(row, 0, row, layout.columns, "", made.looks[look])
+        if isinstance(spot.content, tuple):
+            look = "echo" if look != "answer" and spot.content in labels(problem) else look
+            if look == "answer":
+                sheet.merge_range(row, 1, row, 2 + (spot.content[0] in NAMING_KINDS), "", made.looks[look])
+                if key and key[spot.content].ranges:
+                    made.put(sheet, row, 3, f"{key[spot.content].accepted} for the ratings as set", "aside")
+            content = _solution(spot, layout, formulas) if key else _given(spot, layout, formulas)
+            _put(made, sheet, LAB, row, column, content, look)
+            continue
+        made.put(sheet, row, column, spot.content, look)
+        width = (
+            _CELL_WIDTH
+            if column
+            else _LABEL_WIDTH + _CELL_WIDTH * layout.columns * (look in ("step", "prose"))
+        )
+        lines = math.ceil(len(str(spot.content)) / width)
+        heights[row] = max(heights.get(row, 0), _LINE_HEIGHT * max(lines, 1) + (6 if column == 0 else 3))
+    for row, height in heights.items():
+        sheet.set_row(row, height)
+    if key and formulas.working:
+        _write_working(made, formulas.working)
+
+
+def _solution(spot: _Spot, layout: _Layout, formulas: Formulas) -> Formula | float:
+    problem, cell = layout.problem, spot.content
+    assert isinstance(cell, tuple)
+    value = problem.rating(*cell[1:]) if cell[0] == "rating" else key_of(problem).exact[cell]
+    if cell[0] == "liked":
+        return float(value or 0)
+    if isinstance(value, tuple):
+        value = written(tuple(sorted(value, key=problem.position.__getitem__)))
+    home = layout.homes[cell]
+    return Formula(formulas.of(cell) if home == spot.address else home, value)
+
+
+def _given(spot: _Spot, layout: _Layout, formulas: Formulas) -> Formula | str | float:
+    """A given keeps its formula, as a pattern to follow, unless that needs an answer or the working sheet."""
+    problem, cell = layout.problem, spot.content
+    assert isinstance(cell, tuple)
+    if spot.look == "answer" or cell[0] == "liked":
+        return ""
+    if label := labels(problem).get(cell):
+        return Formula(f'IF({layout.homes[cell]}="","{label}",{layout.homes[cell]})', label)
+    solution = _solution(spot, layout, formulas)
+    assert isinstance(solution, Formula)
+    used = set(re.findall(r"\w+!\w+", solution.text))
+    needs_more = WORKING in solution.text or any(layout.homes[asked] in used for asked in problem.asked)
+    return float(solution.value) if needs_more else solution
+
+
+def _write_working(made: Book, lines: Sequence[tuple[str, Sequence[Formula | str | float]]]) -> None:
+    sheet = made.sheet(WORKING)
+    sheet.set_column(0, 0, 38)
+    sheet.set_column(1, max(len(cells) for _, cells in lines), _CELL_WIDTH + 1)
+    sheet.set_row(0, 26)
+    made.put(sheet, 0, 0, "Working", "title")
+    for row, (label, cells) in enumerate(lines, 2):
+        made.put(sheet, row, 0, label, "note" if label.startswith(" ") else "label")
+        for column, cell in enumerate(cells, 1):
+            whole = isinstance(cell, Formula) and isinstance(cell.value, int)
+            look = "heading" if isinstance(cell, str) else "count" if whole else "working"
+            _put(made, sheet, WORKING, row, column, cell, look)
+
+
+def _put(made: Book, sheet: Any, name: str, row: int, column: int, content: object, look: str) -> None:
+    if isinstance(content, Formula):
+        text = content.text.replace(f"{name}!", "")
+        sheet.write_formula(row, column, f"={text}", made.looks[look], content.value)
+    else:
+        made.put(sheet, row, column, content, look)

@@ -1,0 +1,9 @@
+"""Who may use the studio."""
+
+from cfcore.course import course
+from cfcore.course.people import STAFF, Person
+
+
+def admitted(person: Person) -> Person:
+    """Anyone where there is no course, and otherwise its staff."""
+    return person.require(*STAFF) if course.current() else person
