@@ -7,7 +7,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from cfcore.grading.rounding import fixed
+from cfcore.grading.rounding import fixed, rounded
 from cfcore.recommender.trace import Trace
 
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness.
@@ -25,12 +25,18 @@ SEQUENTIAL = ((0, "#F1F6FB"), (1, "#0B5394"))
 DIVERGING = ((0, "#B35806"), (0.5, "#F5F5F5"), (1, "#0B5394"))
 CONFIG = {"displayModeBar": False, "responsive": True}
 
+_FAINT = "rgba(138,143,152,0.2)"
 _LONGEST_LABEL = 26
 
 
 def label(text: str) -> str:
     """A user's text, safe and short enough for an axis."""
     return escape(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…", quote=False)
+
+
+def signed(number: float) -> str:
+    """+0.40, −1.00, and 0.00 with no sign."""
+    return f"+{fixed(number)}" if rounded(number) > 0 else fixed(number)
 
 
 def figure(data: Sequence[Any], height: int, **layout: Any) -> go.Figure:
@@ -98,21 +104,24 @@ def waterfall(trace: Trace) -> go.Figure:
         "y": list(range(len(labels) + 1)),
         "x": [*amounts, 0],
         "measure": ["relative"] * len(labels) + ["total"],
-        "text": [("+" if at and amount >= 0 else "") + fixed(amount) for at, amount in enumerate(amounts)]
-        + [fixed(trace.prediction)],
-        "textposition": "auto",
-        "cliponaxis": False,
         "hoverinfo": "skip",
         "increasing": {"marker": {"color": BLUE}},
         "decreasing": {"marker": {"color": ORANGE}},
         "totals": {"marker": {"color": GREEN}},
         "connector": {"line": {"color": GREY, "width": 1}},
     }
+    # A column of their own, where they add up as on paper and no short bar has to hold one.
+    sums = [signed(amount) if at else fixed(amount) for at, amount in enumerate(amounts)]
+    column = {"xref": "paper", "x": 1, "xanchor": "right", "xshift": 50, "showarrow": False}
     return figure(
         [bars],
-        70 + 34 * len(labels),
-        yaxis=named_axis([*labels, "Prediction"], autorange="reversed"),
-        margin={"l": 8, "r": 44, "t": 8, "b": 8},
+        70 + (34 if len(labels) < 12 else 22) * len(labels),
+        yaxis=named_axis([*labels, "Prediction"], range=[len(labels) + 0.5, -0.5]),
+        annotations=[
+            column | {"y": at, "text": text, "font": {"size": 14}}
+            for at, text in enumerate([*sums, f"<b>{fixed(trace.prediction)}</b>"])
+        ],
+        margin={"l": 8, "r": 52, "t": 8, "b": 8},
     )
 
 
@@ -139,7 +148,9 @@ def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout:
                 "hoverinfo": "skip",
             }
         )
-    for (name, (x, y)), colour, side in zip(tips.items(), PALETTE, ("bottom", "top"), strict=False):
+    # Each name goes on the side away from the other arrow, so the two stay apart even when the arrows meet.
+    sides = ("top", "bottom") if ay > by else ("bottom", "top")
+    for (name, (x, y)), colour, side in zip(tips.items(), PALETTE, sides, strict=False):
         data.append(
             {
                 "type": "scatter",
@@ -148,6 +159,7 @@ def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout:
                 "mode": "lines+markers+text",
                 "text": ["", label(name)],
                 "textposition": f"{side} center",
+                "textfont": {"size": 14, "weight": 600},
                 "cliponaxis": False,
                 "line": {"color": colour, "width": 3},
                 "marker": {
@@ -156,11 +168,20 @@ def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout:
                     "size": [0, 14],
                     "color": colour,
                     "opacity": 1,
+                    "line": {"width": 0},
                 },
                 "hoverinfo": "skip",
             }
         )
-    layout["yaxis"] = {"scaleanchor": "x"} | layout.get("yaxis", {})
+    plane = {
+        "constrain": "domain",
+        "showgrid": True,
+        "gridcolor": _FAINT,
+        "zeroline": True,
+        "zerolinecolor": GREY,
+    }
+    layout["xaxis"] = plane | layout.get("xaxis", {})
+    layout["yaxis"] = plane | {"scaleanchor": "x"} | layout.get("yaxis", {})
     return figure(data, height, **layout)
 
 

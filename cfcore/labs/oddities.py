@@ -1,0 +1,129 @@
+"""What is unusual about a whole matrix under the lecture's method, and what the predictor does about it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from cfcore.grading.rounding import short
+from cfcore.labs import rules
+from cfcore.labs.problem import Problem
+from cfcore.labs.sheet import Sheet
+from cfcore.labs.wording import listed, nouns
+from cfcore.recommender.arithmetic import EPSILON
+
+_MOST_NAMED = 5
+
+
+def _some(names: Sequence[str]) -> str:
+    spare = len(names) - _MOST_NAMED
+    return listed([*names[:_MOST_NAMED], f"{spare:,} more"] if spare > 1 else names)
+
+
+def _notes(cases: dict[str, list[str]]) -> list[str]:
+    """Each sentence that applies to something, with the names filled in."""
+    return [sentence.format(_some(names)) for sentence, names in cases.items() if names]
+
+
+def in_ratings(problem: Problem) -> list[str]:
+    rated = problem.rated
+    return _notes(
+        {
+            "No training ratings: {}. With nothing to go on, the bias and every similarity are 0.": [
+                name for name in rated if not rated[name]
+            ],
+            "The same rating throughout: {}. Less its own mean, that is all zeros and has no angle. "
+            "Its residuals need not be zero, since the baseline can vary along it.": [
+                name for name in rated if len(rated[name]) > 1 and len(set(rated[name].values())) == 1
+            ],
+        }
+    )
+
+
+def islands(problem: Problem) -> list[list[str]]:
+    """The groups of users and movies that chains of training ratings join."""
+    groups: list[list[str]] = []
+    for name, ratings in problem.rated.items():
+        if ratings and not any(name in group for group in groups):
+            groups.append(group := [name])
+            for member in group:
+                group.extend([other for other in problem.rated[member] if other not in group])
+    return groups
+
+
+def in_baseline(sheet: Sheet) -> list[str]:
+    problem, notes = sheet.problem, []
+    if len(groups := islands(problem)) > 1:
+        notes.append(
+            f"The ratings are disconnected: they fall into {len(groups)} groups that share no user or movie "
+            f"(those of {_some([group[0] for group in groups])}). Nothing links one group's biases to "
+            "another's, so a baseline across groups is a guess that merely keeps the biases small."
+        )
+    unclipped = sheet.variant("baseline", replace(sheet.method, clip=False))
+    low, high = map(short, problem.scale)
+    return notes + _notes(
+        {
+            f"The sum leaves the scale of {low} to {high} at {{}}, and is clipped to it.": [
+                f"({user}, {item})"
+                for user in problem.users
+                for item in problem.items
+                if abs(unclipped["baseline", user, item] - sheet["baseline", user, item]) > EPSILON
+            ]
+        }
+    )
+
+
+def in_similarities(sheet: Sheet) -> list[str]:
+    problem = sheet.problem
+    row, _ = nouns(sheet.method)
+    if len(problem.rows) == 1:
+        return [f"There is only one {row}, so it has no neighbours."]
+    apart, flat, thin = [], [], []
+    for a, b in combinations(problem.rows, 2):
+        shared = problem.overlap(a, b)
+        if not shared:
+            apart.append(f"({a}, {b})")
+        elif min(sheet[norm] for norm in rules.cosine_parts(sheet, a, b)[1:]) <= EPSILON:
+            flat.append(f"({a}, {b})")
+        elif len(shared) == 1:
+            thin.append(f"({a}, {b})")
+    nothing_shared = "No co-raters" if row == "movie" else "No movie in common"
+    return _notes(
+        {
+            nothing_shared + ": {}. There is nothing to compare, so d counts as 0.": apart,
+            "No angle: {}. On one side the shared residuals are all 0, so d counts as 0.": flat,
+            "Only one rating in common: {}. Then d is always 1 or −1: it ranks high and says little.": thin,
+        }
+    )
+
+
+def in_neighbourhoods(sheet: Sheet) -> list[str]:
+    row, _ = nouns(sheet.method)
+    return _notes(
+        {
+            f"A tie at the cut-off, in the ranking of {{}}. The {row} that comes first in the matrix is "
+            "taken, but the other choice is just as right.": [
+                name for name in sheet.problem.rows if tied(sheet, name)
+            ],
+        }
+    )
+
+
+def tied(sheet: Sheet, row: str) -> list[str]:
+    """Those that tie for the last place in a neighbourhood, where some of them are left out."""
+    strengths, chosen = rules.strengths(sheet, row), sheet["neighbours", row]
+    level = [name for name in strengths if abs(strengths[name] - strengths[chosen[-1]]) <= EPSILON]
+    return [] if set(level) <= set(chosen) else level
+
+
+def in_predictions(sheet: Sheet) -> list[str]:
+    problem = sheet.problem
+    return _notes(
+        {
+            "No neighbour has both a rating and some weight at {}, so the baseline stands.": [
+                f"({user}, {item})"
+                for user in problem.users
+                for item in problem.items
+                if sheet["denominator", user, item] <= EPSILON
+            ]
+        }
+    )

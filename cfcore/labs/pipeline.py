@@ -1,0 +1,154 @@
+"""The lecture's predictor run over a whole small matrix, for exploring. Every number comes from the sheet."""
+
+import csv
+import io
+import math
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from cfcore.labs import rules
+from cfcore.labs.cells import Cell
+from cfcore.labs.key import key_of
+from cfcore.labs.problem import Pair, Problem
+from cfcore.labs.sheet import Sheet
+from cfcore.labs.worked import Line, worked
+from cfcore.recommender import formulas
+from cfcore.recommender.arithmetic import EPSILON, sqrt
+from cfcore.recommender.method import PRESETS, Method
+
+LECTURE = PRESETS["neighbourhood"]
+PARTS = ("train", "test")
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Angle:
+    """Two movies as arrows on two users' axes."""
+
+    tips: dict[str, Point]
+    cosine: float
+    degrees: float | None
+    """None where an arrow has no length."""
+
+
+def angle(a: Point, b: Point, method: Method) -> Angle:
+    sheet = Sheet(Problem(method, ("A", "B"), ("1", "2"), (a, b)))
+    tips = {movie: (sheet["value", movie, "1"], sheet["value", movie, "2"]) for movie in "AB"}
+    cosine = sheet["sim", "A", "B"]
+    if min(sheet["norm", movie] for movie in "AB") <= EPSILON:
+        return Angle(tips, cosine, None)
+    return Angle(tips, cosine, math.degrees(math.acos(min(max(cosine, -1), 1))))
+
+
+@lru_cache(maxsize=32)
+def sheet_for(problem: Problem) -> Sheet:
+    """Sheets that differ only in how neighbours are chosen and weighted share their similarities."""
+    shared = replace(LECTURE, between=problem.method.between, ridge=problem.method.ridge)
+    if problem.method == shared:
+        return Sheet(problem)
+    sheet = sheet_for(replace(problem, method=shared)).variant("neighbours", problem.method)
+    sheet.problem = problem
+    return sheet
+
+
+def rated_pairs(problem: Problem) -> list[Pair]:
+    """Held out or not, user by user."""
+    return [(u, m) for u in problem.users for m in problem.items if problem.rating(u, m) is not None]
+
+
+def holding_out(problem: Problem, pairs: Iterable[Pair]) -> Problem:
+    chosen, rated = set(pairs), rated_pairs(problem)
+    if chosen >= set(rated):
+        raise ValueError("Keep at least one rating to train on.")
+    return replace(problem, held_out=tuple(pair for pair in rated if pair in chosen))
+
+
+def random_fifth(problem: Problem, generator: random.Random) -> list[Pair]:
+    """Ratings to hold out, which leave each user and each movie at least one."""
+    rated = rated_pairs(problem)
+    left = {name: sum(name in pair for pair in rated) for name in problem.users + problem.items}
+    chosen: list[Pair] = []
+    for user, item in generator.sample(rated, len(rated)):
+        if len(chosen) < len(rated) / 5 and min(left[user], left[item]) > 1:
+            chosen.append((user, item))
+            left[user] -= 1
+            left[item] -= 1
+    return chosen
+
+
+def ranking(sheet: Sheet, row: str) -> dict[str, float]:
+    """Every other row's similarity to this one, in the order that neighbours are taken."""
+    order = rules.ranked(rules.strengths(sheet, row))
+    return {other: sheet[sheet.problem.pair("sim", row, other)] for other in order}
+
+
+def rmse_table(sheet: Sheet) -> dict[str, dict[str, float]]:
+    """Each predictor's RMSE in training and, if any rating is held out, in the test."""
+    only_mean = sheet.variant("baseline", rules={**sheet.rules, "baseline": lambda on, *_: on["mean",]})
+    predictors = {
+        "Mean": (only_mean, "baseline_rmse"),
+        "Baseline": (sheet, "baseline_rmse"),
+        "Neighbourhood": (sheet, "rmse"),
+    }
+    parts = [part for part in PARTS if sheet.problem.pairs(part)]
+    return {name: {part: on[kind, part] for part in parts} for name, (on, kind) in predictors.items()}
+
+
+def rmse_against_size(sheet: Sheet) -> dict[str, list[float]]:
+    """The RMSE for L = 0, 1, 2 ..., where 0 is the baseline alone.
+
+    A sheet for each L would take seconds at 30 × 30, so both sums run down each ranking once.
+    """
+    problem = sheet.problem
+    at = problem.position
+    residuals = np.zeros((len(problem.rows), len(problem.columns)))
+    has_rating = np.zeros_like(residuals)
+    for user, item in problem.pairs("train"):
+        row, column = problem.row_and_column(user, item)
+        residuals[at[row], at[column]] = rules.contribution(sheet, row, column)
+        has_rating[at[row], at[column]] = 1
+
+    shifts = {}
+    for row in problem.rows:
+        # The row itself leads with no weight, and so stands for L = 0.
+        others = list(ranking(sheet, row))
+        order = [at[name] for name in (row, *others)]
+        weights = np.array([0.0, *(rules.weight(sheet, row, other) for other in others)])[:, None]
+        shifts[row] = formulas.weighted_mean(
+            (weights * residuals[order]).cumsum(axis=0), (abs(weights) * has_rating[order]).cumsum(axis=0)
+        )
+
+    def errors(user: str, item: str) -> formulas.Number:
+        row, column = problem.row_and_column(user, item)
+        predictions = rules.clipped(sheet, sheet["baseline", user, item] + shifts[row][:, at[column]])
+        return sheet.rating(user, item) - predictions
+
+    return {
+        part: sqrt(formulas.mean_square([errors(*pair) for pair in pairs])).tolist()
+        for part in PARTS
+        if (pairs := problem.pairs(part))
+    }
+
+
+def arithmetic(problem: Problem, cells: Iterable[Cell]) -> list[Line]:
+    """These cells, worked in full."""
+    lines = [line for cell in cells for line in worked(problem, cell).lines]
+    # The keys' cache is sized for labs. Each turn of a control would leave a whole sheet in it.
+    key_of(problem).exact.clear()
+    return lines
+
+
+def as_csv(problem: Problem) -> str:
+    """The ratings to edit as text, with a row for each user as in the lecture."""
+    text = io.StringIO()
+    lines = csv.writer(text, lineterminator="\n")
+    lines.writerow(["User", *problem.items])
+    for user in problem.users:
+        ratings = (problem.rating(user, item) for item in problem.items)
+        lines.writerow([user, *("-" if rating is None else f"{rating:.10g}" for rating in ratings)])
+    return text.getvalue()

@@ -1,0 +1,1 @@
+"""The pipeline page: the lecture as something to play with."""

@@ -1,0 +1,97 @@
+"""Pieces that several sections of the page draw."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+from markupsafe import Markup
+from streamlit.delta_generator import DeltaGenerator
+
+from cfcore.grading.rounding import fixed
+from cfcore.labs import pipeline
+from cfcore.labs.cells import Cell
+from cfcore.labs.printing import as_html
+from cfcore.labs.problem import Problem
+from cfcore.labs.sheet import Sheet
+from cfcore.web import charts, widgets
+from cfcore.web.lab import markup
+from cfcore.web.pipeline.heatmap import Tile, show_heatmap
+from cfcore.web.pipeline.state import bound, choices
+
+# The formulas fit a phone. Left able to scroll, each would be a region that no keyboard can reach.
+STYLE = "<style>.stMain .katex-display {overflow: visible} .stMain textarea {font-family: monospace}</style>"
+
+
+def heading(title: str, anchor: str) -> Sequence[DeltaGenerator]:
+    """Start a section, with a column for words and controls and one for its picture."""
+    st.space("small")
+    st.header(title, anchor=anchor, divider="gray")
+    return st.columns(2, gap="medium")
+
+
+def show_chart(key: str, figure: go.Figure, alt: str) -> None:
+    st.plotly_chart(figure, key=f"pipeline-{key}-chart", config=charts.CONFIG, alt=alt)
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    # The container keeps what follows in its place, whether or not there are notes.
+    with st.container():
+        if notes:
+            st.info("\n\n".join(map(widgets.plain, notes)), icon=":material/info:")
+
+
+def show_ratings_table(
+    key: str,
+    title: str,
+    problem: Problem,
+    tile: Callable[[str, str], Tile],
+    on_pick: Callable[[str, str], None] | None = None,
+) -> None:
+    """A row for each user and a column for each movie, as in the lecture."""
+    tiles = [[tile(user, item) for item in problem.items] for user in problem.users]
+    show_heatmap(key, title, problem.users, problem.items, tiles, on_pick)
+
+
+def star_shade(problem: Problem, rating: float) -> float:
+    """Even the lowest rating has some colour, which tells it from a blank."""
+    low, high = problem.scale
+    return 0.12 + 0.88 * (rating - low) / (high - low)
+
+
+def pick(label: str, name: str, options: Sequence[str]) -> str:
+    """Choose a user or a movie."""
+    return st.selectbox(label, options, **bound(name, choices().among(name, options)))
+
+
+def switch(label: str, name: str, options: dict[str, str]) -> None:
+    st.segmented_control(label, list(options), format_func=options.__getitem__, required=True, **bound(name))
+
+
+def size_slider(label: str, sheet: Sheet, copy: str = "") -> None:
+    most = len(sheet.problem.rows) - 1
+    if most > 1:
+        st.slider(label, 1, most, **bound("neighbours", sheet.method.neighbours, copy))
+
+
+def show_rmse(sheet: Sheet, predictor: str, kind: str) -> None:
+    """Beside a control, so that its effect shows without scrolling."""
+    parts = [part for part in pipeline.PARTS if sheet.problem.pairs(part)]
+    st.caption(
+        f"{predictor} RMSE: " + ", ".join(f"**{fixed(sheet[kind, part], 3)}** {part}" for part in parts)
+    )
+
+
+def show_arithmetic(problem: Problem, steps: Iterable[tuple[str, Sequence[Cell]]]) -> None:
+    """Titled groups of cells, worked in full."""
+    html = []
+    for title, cells in steps:
+        if cells:
+            html.append(Markup("<p><strong>{}</strong></p>").format(title))
+            html += map(as_html, pipeline.arithmetic(problem, cells))
+    markup.show(Markup("").join(html))
+
+
+def fold(label: str, name: str) -> Any:
+    """An expander whose content is worked out only while it is `.open`."""
+    return st.expander(label, key=f"pipeline-{name}-fold", on_change="rerun")

@@ -1,0 +1,125 @@
+"""What the student has chosen, and which sections each choice redraws.
+
+Choices are kept apart from their widgets, so they outlast a visit to another page.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any
+
+import streamlit as st
+
+from cfcore.labs.examples import example
+from cfcore.labs.pipeline import LECTURE, sheet_for
+from cfcore.labs.problem import Problem
+from cfcore.labs.sheet import Sheet
+from cfcore.web import sitemap
+from cfcore.web.identity import visitor
+
+_SECTIONS = (
+    "ratings",
+    "baseline",
+    "residuals",
+    "neighbourhoods",
+    "predictions",
+    "trace",
+    "errors",
+    "conventions",
+)
+
+
+def _span(first: str, last: str) -> tuple[str, ...]:
+    return _SECTIONS[_SECTIONS.index(first) : _SECTIONS.index(last) + 1]
+
+
+_REDRAWS = {
+    "source": _SECTIONS,
+    "ridge": _span("baseline", "errors"),
+    **dict.fromkeys(("between", "rank", "neighbours", "weights"), _span("neighbourhoods", "errors")),
+    "row": ("neighbourhoods",),
+    **dict.fromkeys(("user", "item"), _span("predictions", "trace")),
+    **dict.fromkeys(("compared_item", "compared_other", "compared_user"), ("conventions",)),
+}
+_SETTINGS = ("ridge", "between", "rank", "neighbours", "weights")
+
+
+@dataclass
+class Choices:
+    source: str = "neighbourhood"
+    matrices: dict[str, Problem] = field(default_factory=dict)
+    """The student's own matrix, and the examples in which they have changed what is held out."""
+    edition: int = 0
+    """Rises when the editor should start again from the matrix in use."""
+    ridge: float = 0.0
+    between: str = LECTURE.between
+    rank: str = LECTURE.rank
+    neighbours: int = 2
+    weights: str = LECTURE.weights
+    # These start at the prediction that the textbook works through.
+    row: str = "M4"
+    user: str = "U3"
+    item: str = "M4"
+    compared_item: str = "M4"
+    compared_other: str = "M2"
+    compared_user: str = "U3"
+
+    @property
+    def matrix(self) -> Problem:
+        """The ratings in use, under the lecture's own settings."""
+        given = self.matrices.get(self.source) or example(self.source)
+        return replace(given, method=LECTURE, profile={}, ask=())
+
+    @property
+    def sheet(self) -> Sheet:
+        method = replace(LECTURE, **{name: getattr(self, name) for name in _SETTINGS})
+        problem = replace(self.matrix, method=method)
+        size = max(1, min(self.neighbours, len(problem.rows) - 1))
+        return sheet_for(replace(problem, method=replace(method, neighbours=size)))
+
+    def among(self, name: str, options: Sequence[str]) -> str:
+        """A chosen user or movie, or the first if this matrix has none of that name."""
+        chosen: str = getattr(self, name)
+        return chosen if chosen in options else options[0]
+
+
+def choices() -> Choices:
+    chosen: Choices = st.session_state.setdefault("pipeline", Choices())
+    return chosen
+
+
+def choose(**changes: Any) -> None:
+    """For callbacks: record choices, and redraw the sections that depend on them."""
+    for name, value in changes.items():
+        setattr(choices(), name, value)
+    st.rerun([name for name in _SECTIONS if any(name in _REDRAWS.get(change, ()) for change in changes)])
+
+
+def showing(key: str, value: Any) -> str:
+    """The key of a widget that is to show this value."""
+    # Setting it every time would pull back a slider that is still moving.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return key
+
+
+def bound(name: str, value: Any = None, copy: str = "") -> dict[str, Any]:
+    """The arguments that tie a widget to a choice. A second widget for the same choice names its `copy`."""
+    key = showing(f"pipeline-{name}{copy}", getattr(choices(), name) if value is None else value)
+    return {"key": key, "on_change": lambda: choose(**{name: st.session_state[key]})}
+
+
+def section(name: str) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    """A part of the page that redraws by itself."""
+
+    def decorate(draw: Callable[[], None]) -> Callable[[], None]:
+        @wraps(draw)
+        def checked() -> None:
+            # A tab left open must not go on working out answers once an assignment has closed the page.
+            if "pipeline" in sitemap.closed_to(visitor()):
+                st.rerun()
+            draw()
+
+        return st.fragment(checked, key=name)
+
+    return decorate

@@ -1,0 +1,58 @@
+"""One prediction, taken apart."""
+
+import streamlit as st
+
+from cfcore.grading.rounding import fixed, short
+from cfcore.labs import rules
+from cfcore.labs.tracing import trace
+from cfcore.web import charts, widgets
+from cfcore.web.pipeline import parts
+from cfcore.web.pipeline.state import choices, section
+
+
+@section("trace")
+def show_trace() -> None:
+    sheet = choices().sheet
+    problem = sheet.problem
+    picture, arithmetic = parts.heading("Trace one prediction", "trace")
+    with picture:
+        left, right = st.columns(2, wrap=False)
+        with left:
+            user = parts.pick("User", "user", problem.users)
+        with right:
+            item = parts.pick("Movie", "item", problem.items)
+        traced, rating = trace(sheet, user, item), problem.rating(user, item)
+        truth = "There is no real rating to compare it with."
+        if rating is not None:
+            use = "was used in training" if item in problem.rated[user] else "was held out"
+            truth = f"The real rating, {short(rating)}, {use}."
+        st.markdown(
+            f"The prediction for {widgets.plain(user)} and {widgets.plain(item)} is "
+            f"**{fixed(traced.prediction)}**. {truth}"
+        )
+        parts.show_chart("trace", charts.waterfall(traced), charts.trace_in_words(traced))
+        st.caption("A neighbour's push is its weight times its residual, over the total weight.")
+    with arithmetic:
+        row, column = problem.row_and_column(user, item)
+        used = [term.neighbour for term in rules.prediction_terms(sheet, user, item)]
+        parts.show_arithmetic(
+            problem,
+            [
+                ("The baseline", [("baseline", user, item)]),
+                (
+                    "The neighbours' residuals",
+                    [("residual", *problem.user_and_item(n, column)) for n in used],
+                ),
+                ("The prediction", [("predict", user, item)]),
+            ],
+        )
+    with parts.fold("Further back: the mean, the biases and the similarities", "further") as further:
+        if further.open:
+            parts.show_arithmetic(
+                problem,
+                [
+                    ("The mean", [("mean",)]),
+                    ("The biases", [("bias", user), ("bias", item)]),
+                    *((f"Neighbour {other}", [problem.pair("sim", row, other)]) for other in used),
+                ],
+            )
