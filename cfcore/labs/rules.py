@@ -243,7 +243,7 @@ def predict(sheet: Sheet, user: str, item: str) -> Number:
     if sheet.method.combine == "sum":
         return sheet["numerator", user, item]
     row, column = sheet.problem.row_and_column(user, item)
-    if abs(float(sheet["denominator", user, item])) <= EPSILON:
+    if sheet.is_zero(sheet["denominator", user, item]):
         return clipped(sheet, centre(sheet, row, column))
     average = sheet.weighted_mean(user, item)
     return clipped(

@@ -10,6 +10,7 @@ from cfcore.labs.cells import STAGE, Cell, read_cell
 from cfcore.labs.problem import Problem
 from cfcore.labs.rules import RULES, Rule
 from cfcore.recommender import formulas
+from cfcore.recommender.arithmetic import EPSILON
 from cfcore.recommender.formulas import Number
 from cfcore.recommender.method import Method
 
@@ -69,6 +70,9 @@ class Sheet(dict[Cell, Any]):
             rating = self.problem.rating(*self.problem.user_and_item(a, b))
             assert rating is not None
         return self.number(rating)
+
+    def is_zero(self, number: Number) -> bool:
+        return abs(float(number)) <= EPSILON
 
     def weighted_mean(self, user: str, item: str) -> Number:
         return formulas.weighted_mean(
