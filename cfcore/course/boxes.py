@@ -37,9 +37,15 @@ class Rules:
     """Why nothing can be checked now, if so."""
     solutions: bool = False
     """Whether every worked solution is open to read."""
+    kept: float = 0
+    """The least that the mark can be: what was earned on a problem since replaced."""
 
     def cost(self, rung: int) -> float:
         return self.help_costs[rung - 1] if rung else 0
+
+    def credit(self, rung: int) -> float:
+        """The share of its mark that a right answer earns now, after this much help."""
+        return self.worth * (1 - self.cost(rung))
 
 
 class Box(NamedTuple):
@@ -93,7 +99,13 @@ class Work:
     @property
     def mark(self) -> float:
         """From 0 to 1. Every asked cell is worth the same."""
-        return sum(self.box(name).credit for name in self.problem.ask) / len(self.problem.ask)
+        earned = sum(self.box(name).credit for name in self.problem.ask) / len(self.problem.ask)
+        return max(earned, self.rules.kept)
+
+    @property
+    def submitted(self) -> bool:
+        """Whether anything that carries marks has been checked."""
+        return any(self.box(name).typed for name in self.problem.ask)
 
     @cached_property
     def unmarked(self) -> set[str]:
@@ -186,8 +198,7 @@ class Work:
             tried = (*box.tried[-max(_VALUES_REMEMBERED, self.rules.attempts or 0) :], verdict.value)
             box = box._replace(tries=box.tries + 1, tried=tried, unaided=unaided)
         if verdict.earns_mark:
-            credit = self.rules.worth * (1 - self.rules.cost(box.help))
-            box = box._replace(earned=True, credit=max(box.credit, credit))
+            box = box._replace(earned=True, credit=max(box.credit, self.rules.credit(box.help)))
         return box._replace(typed=box.draft, **vars(verdict))
 
     def _with(self, changed: Mapping[str, Box]) -> "Work":

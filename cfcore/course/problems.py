@@ -6,7 +6,7 @@ from functools import lru_cache
 import sqlalchemy as sa
 
 from cfcore.course.database import now, reading, upsert
-from cfcore.course.schema.work import problems
+from cfcore.course.schema.work import problems, works
 from cfcore.labs.problem import Problem
 
 
@@ -35,8 +35,10 @@ def load(digest: str) -> Problem:
 
 
 def load_shared(digest: str) -> Problem:
-    """The problem behind a practice link."""
-    query = sa.select(problems.c.digest).where(problems.c.digest == digest, problems.c.shared_at.is_not(None))
+    """The problem behind a practice link. An assigned one never is, even if someone has shared its double."""
+    assigned = sa.exists().where(works.c.problem == digest, works.c.assignment_id.is_not(None))
+    shared = (problems.c.digest == digest) & problems.c.shared_at.is_not(None)
+    query = sa.select(problems.c.digest).where(shared, ~assigned)
     with reading() as connection:
         if not digest.isalnum() or connection.scalar(query) is None:
             raise ValueError("That link names no problem here. It may have been cut short, or have expired.")

@@ -1,17 +1,55 @@
 """The class discussion: its prompts, and each person's unmarked reflection."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from importlib.resources import files
 
 import sqlalchemy as sa
 
+from cfcore.course import audit, gradebook
 from cfcore.course.database import now, reading, transaction, upsert
+from cfcore.course.people import STAFF, Person
+from cfcore.course.schema.assignments import discussion
 from cfcore.course.schema.work import reflections
 
 LONGEST = 20_000
 
 
+@dataclass(frozen=True)
+class Reflection:
+    student: Person
+    text: str
+    saved_at: datetime
+
+
 def prompts() -> list[str]:
-    return files(__package__).joinpath("prompts.txt").read_text(encoding="utf-8").splitlines()
+    with reading() as connection:
+        own = connection.scalar(sa.select(discussion.c.prompts))
+    return (own or files(__package__).joinpath("prompts.txt").read_text(encoding="utf-8")).splitlines()
+
+
+def set_prompts(actor: Person, text: str) -> None:
+    """One a line. With none, the usual prompts come back."""
+    actor.require(*STAFF)
+    if len(text) > LONGEST:
+        raise ValueError(f"The prompts can have up to {LONGEST:,} characters in all.")
+    own = {"prompts": "\n".join(filter(None, map(str.strip, text.splitlines())))}
+    with transaction() as connection:
+        insert = upsert(connection, discussion).values(id=1, **own)
+        connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=own))
+        audit.log(connection, actor, "Changed the discussion's prompts")
+
+
+def of_students(actor: Person, section: str | None = None) -> list[Reflection]:
+    """By surname. What guests write is theirs alone."""
+    actor.require(*STAFF)
+    with reading() as connection:
+        written = {row.person_id: row for row in connection.execute(sa.select(reflections))}
+    return [
+        Reflection(student, row.text, row.saved_at)
+        for student in gradebook.students(section)
+        if (row := written.get(student.id)) and row.text.strip()
+    ]
 
 
 def read(person_id: int) -> str:

@@ -23,7 +23,9 @@ works = sa.Table(
     sa.Column("origin", sa.ForeignKey("problems.digest"), index=True),
     sa.Column("boxes", sa.Text, nullable=False),  # JSON, so that a check reads and writes one row
     sa.Column("opened_at", UTCDateTime, nullable=False),
+    sa.Column("assignment_id", sa.ForeignKey("assignments.id", ondelete="CASCADE")),  # null for practice
     sa.UniqueConstraint("person_id", "origin"),
+    sa.UniqueConstraint("assignment_id", "person_id", "page"),
     sqlite_autoincrement=True,
 )
 
@@ -40,6 +42,7 @@ attempts = sa.Table(
     sa.Column("help", sa.Integer, nullable=False),  # the rung reached by then
     sa.Column("grader_version", sa.Integer, nullable=False),
     sa.Column("at", UTCDateTime, nullable=False),  # the same for all the answers of one check
+    sa.Column("regraded", sa.Text),  # the status that counts, where a regrade changed it
 )
 
 reflections = sa.Table(

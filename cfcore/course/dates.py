@@ -1,0 +1,33 @@
+"""Between the course's wall clock and instants, across changes of daylight saving."""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from cfcore.course import course
+from cfcore.course.course import Course
+
+
+def calendar() -> Course:
+    """The course, for its zone. Anything with a date belongs to one."""
+    if current := course.current():
+        return current
+    raise ValueError("There is no course here yet. Start one with “cflab course init”.")
+
+
+def wall(instant: datetime, zone: ZoneInfo) -> datetime:
+    return instant.astimezone(zone).replace(tzinfo=None)
+
+
+def instant(clock: datetime, zone: ZoneInfo) -> datetime:
+    """Of a time that comes twice, the later, so that no deadline falls sooner than someone expects."""
+    meant = clock.replace(tzinfo=zone, fold=1).astimezone(UTC)
+    if wall(meant, zone) != clock:
+        raise ValueError(
+            f"The clocks skip {clock:%H:%M} on {clock.day} {clock:%B %Y} in {zone.key}. Choose another time."
+        )
+    return meant
+
+
+def shifted(moment: datetime, days: int, zone: ZoneInfo) -> datetime:
+    """The same time on the wall clock, so many days on."""
+    return (moment.astimezone(zone) + timedelta(days=days)).astimezone(UTC)

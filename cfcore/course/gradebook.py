@@ -1,0 +1,137 @@
+"""Where each student stands: the one source for their page, the staff's, grade files and the LMS."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from cfcore.course import assignments, audit, issuing, people
+from cfcore.course.database import now, reading, transaction
+from cfcore.course.people import STAFF, Person
+from cfcore.course.schema.assignments import standings as table
+from cfcore.course.terms import LONGEST_TEXT, Assignment
+
+
+@dataclass(frozen=True)
+class Standing:
+    person: Person
+    points: float | None = None
+    """After lateness and any override. None is missing, which is not zero."""
+    changed_at: datetime | None = None
+    submitted_at: datetime | None = None
+    earned: float | None = None
+    """Their own answers' share of the points."""
+    override: float | None = None
+    """The share that staff put in its place."""
+    reason: str = ""
+    extended_until: datetime | None = None
+    extra_attempts: int = 0
+
+    def is_late(self, assignment: Assignment) -> bool:
+        due_at = max(assignment.due_at, self.extended_until or assignment.due_at)
+        return self.submitted_at is not None and self.submitted_at > due_at
+
+
+_STANDINGS = sa.select(table.c.person_id, *(table.c[field.name] for field in fields(Standing)[1:]))
+_ONE = (table.c.assignment_id == sa.bindparam("assignment")) & (table.c.person_id == sa.bindparam("person"))
+_POINTS = sa.bindparam("new_points", type_=sa.Double)
+_AT = sa.bindparam("at", type_=table.c.changed_at.type)
+_SET_POINTS = (
+    table.update()
+    .where(_ONE)
+    .values(
+        points=_POINTS,
+        changed_at=sa.case((table.c.points.is_distinct_from(_POINTS), _AT), else_=table.c.changed_at),
+    )
+)
+
+
+def students(section: str | None = None) -> list[Person]:
+    """Those on the roster now, by surname."""
+    with reading() as connection:
+        everyone = people.members(connection, "student")
+    return [student for student in everyone if not section or section in student.sections]
+
+
+def standings(assignment_id: int, section: str | None = None) -> list[Standing]:
+    """One for every student on the roster, by surname."""
+    with reading() as connection:
+        rows = connection.execute(_STANDINGS.where(table.c.assignment_id == assignment_id))
+        found = {row[0]: row[1:] for row in rows}
+    return [Standing(student, *found.get(student.id, ())) for student in students(section)]
+
+
+def standing(assignment_id: int, student: Person) -> Standing:
+    with reading() as connection:
+        row = connection.execute(
+            _STANDINGS.where(_ONE), {"assignment": assignment_id, "person": student.id}
+        ).first()
+    return Standing(student, *(row[1:] if row else ()))
+
+
+def all_points() -> dict[int, dict[int, float]]:
+    """By assignment and then by student, without those who are missing."""
+    found: dict[int, dict[int, float]] = {}
+    query = sa.select(table.c["assignment_id", "person_id", "points"]).where(table.c.points.is_not(None))
+    with reading() as connection:
+        for assignment_id, person_id, points in connection.execute(query).all():
+            found.setdefault(assignment_id, {})[person_id] = points
+    return found
+
+
+def entry(
+    assignment: Assignment, person_id: int, earned: float | None, override: float | None
+) -> dict[str, object]:
+    """What `record` needs to give a student their points."""
+    points = assignment.points_for(earned if override is None else override)
+    who = {"assignment": assignment.id, "person": person_id}
+    return who | {"earned": earned, "override": override, "new_points": points, "at": now()}
+
+
+def record(connection: sa.Connection, entries: list[dict[str, object]]) -> None:
+    """The only way in which points are written. Each student's standing must be locked."""
+    if entries:
+        connection.execute(_SET_POINTS, entries)
+
+
+def lock(connection: sa.Connection, assignment_id: int, person_id: int) -> Standing:
+    """Hold off this student's checks until the transaction ends."""
+    student = people.get(connection, person_id)
+    if student.role != "student":
+        raise ValueError("Only students have marks.")
+    assignments.get(assignment_id)
+    issuing.enter(connection, assignment_id, person_id)
+    query = _STANDINGS.where(_ONE).with_for_update()
+    return Standing(
+        student, *connection.execute(query, {"assignment": assignment_id, "person": person_id}).one()[1:]
+    )
+
+
+def update(connection: sa.Connection, assignment_id: int, person_id: int, **cells: object) -> None:
+    connection.execute(
+        table.update().where(_ONE), {"assignment": assignment_id, "person": person_id, **cells}
+    )
+
+
+def override(actor: Person, assignment_id: int, person_id: int, points: float | None, reason: str) -> None:
+    """Put `points` in place of a student's mark, or with None give them their own back. They see the reason."""
+    actor.require(*STAFF)
+    reason = reason.strip()
+    if (points is not None and not reason) or len(reason) > LONGEST_TEXT:
+        raise ValueError(f"Give a reason, of up to {LONGEST_TEXT:,} characters. The student sees it.")
+    with transaction() as connection:
+        before = lock(connection, assignment_id, person_id)
+        assignment = assignments.get(assignment_id)
+        if points is not None and not 0 <= points <= 2 * assignment.points:
+            raise ValueError(f"Give from 0 to {2 * assignment.points:g} points, which is twice full marks.")
+        share = None if points is None else points / assignment.points
+        changed = entry(assignment, person_id, before.earned, share)
+        record(connection, [changed | {"reason": "" if points is None else reason}])
+        action = "Removed an override" if points is None else "Overrode a mark"
+        after = standing(assignment_id, before.person)
+        detail = f"{assignment.title}: {in_words(before.points)} to {in_words(after.points)}. {reason}"
+        audit.log(connection, actor, action, detail.strip(), about=person_id)
+
+
+def in_words(points: float | None) -> str:
+    return "missing" if points is None else f"{points:g}"
