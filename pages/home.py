@@ -4,10 +4,7 @@ from cfcore.labs.examples import LABS
 from cfcore.web import home
 
 st.title("Learn collaborative filtering by working it by hand", anchor=False)
-st.write(
-    "Type the similarities and scores that you work out. Each one is checked at once, "
-    "fairly however you round, and a wrong one is told why. Your work is kept as you go."
-)
+st.write("Each number that you work out is checked at once, however you round, and a wrong one is told why.")
 home.main_button()
 st.subheader("Labs", anchor=False)
 home.cards({name: lab.summary for name, lab in LABS.items()})
@@ -17,6 +14,6 @@ home.cards(
         "pipeline": "Play with the lecture's predictor, stage by stage, and trace any prediction.",
         "real-data": "See the same methods recommend real films, and where they break.",
         "progress": "See which skills you have mastered, and practise the weakest.",
-        "studio": "For TAs: make problems, worksheets and question banks, and mark a section.",
+        "discussion": "Talk over the use of language models in class, and keep a reflection.",
     }
 )

@@ -22,11 +22,14 @@ with st.container(width=760):
 
     st.subheader("Mastery", anchor=False)
     st.caption(
-        "A moving average of answers right at the first try without help. As it grows, new problems give you less."
+        "A moving average of answers right at the first try without help. "
+        "As it grows, new problems ask you for more."
     )
     for skill in standing.skills:
-        tries = f"{skill.mastery:.0%} after {skill.first_tries} first {'try' if skill.first_tries == 1 else 'tries'}"
-        st.progress(skill.mastery, f"**{skill.name}**: {tries if skill.first_tries else 'not tried yet'}")
+        tries = (
+            f"{skill.mastery:.0%}, from {skill.first_tries} so far" if skill.first_tries else "not tried yet"
+        )
+        st.progress(skill.mastery, f"**{skill.name}**: {tries}")
 
     st.subheader("Mistakes that come back", anchor=False)
     for slip in standing.slips:

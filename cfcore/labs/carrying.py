@@ -72,8 +72,9 @@ def own_keys(
     if not earlier:
         return
     first = min((other[0] for other in earlier), key=STAGE.__getitem__)
-    given = given_cells(key.exact.problem)
-    for printed in (given, frozenset[Cell]())[: 2 if any(other in wrong for other in earlier) else 1]:
+    on_the_page = given_cells(key.exact.problem).union(key.exact.problem.asked)
+    has_slipped = any(other in wrong for other in earlier)
+    for printed in [on_the_page, frozenset()] if has_slipped else [on_the_page]:
         used: list[Cell] = []
         exact, bands = key.exact.variant(first), key.bands.variant(first)
         exact.pins = _Pins(earlier, used)

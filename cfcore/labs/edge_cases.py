@@ -38,7 +38,7 @@ def _about_similarity(sheet: Sheet, a: str, b: str) -> str | None:
     for norm in rules.cosine_parts(sheet, a, b)[1:]:
         if sheet[norm] <= EPSILON:
             why = "" if sheet.method.values == "raw" else " once centred"
-            return f"{norm[1]}'s values are all 0{why}. Such a vector has no angle, so the similarity counts as 0."
+            return f"{norm[1]}'s values are all 0{why}, which leaves no angle, so the similarity counts as 0."
     if len(shared) == 1 and sheet.method.norms == "overlap":
         return "With one rating in common the cosine is always 1 or −1, which says little."
     return None

@@ -17,10 +17,11 @@ from cfcore.labs.key import TOLERANCE, Answer, Key, key_of
 from cfcore.labs.mistakes import Mistake
 from cfcore.labs.problem import Problem
 from cfcore.labs.problem_file import MOST_ASKED
-from cfcore.labs.wording import listed
 
 GRADER_VERSION = 1
 """Kept with each attempt. Raise it when the same answer could get another verdict."""
+
+RIGHT = "That is right."
 
 _RATING_KINDS = ("mean", "baseline", "predict")
 
@@ -100,7 +101,7 @@ class Paper:
 
     def _judge(self, cell: Cell, typed: Typed) -> Verdict:
         if self.key.accepts(cell, typed.answer, self.tolerance):
-            return Verdict("correct", message=edge_case(self.key, cell) or _RIGHT)
+            return Verdict("correct", message=edge_case(self.key, cell) or RIGHT)
         if self._too_few_decimals(self.key, cell, typed):
             return _IMPRECISE
         own = []
@@ -108,7 +109,7 @@ class Paper:
             follows = key.accepts(cell, typed.answer, self.tolerance)
             slips = [other for other in dict.fromkeys(used) if other in self.wrong]
             if follows:
-                return self._carried(slips) if slips else Verdict("correct", message=_RIGHT)
+                return self._carried(slips) if slips else Verdict("correct", message=RIGHT)
             if slips:
                 own.append(key)
         if any(self._too_few_decimals(key, cell, typed) for key in own):
@@ -128,10 +129,10 @@ class Paper:
         return any(band.holds(typed.answer, 0.5 / 10**typed.decimals) for band in key.ranges(cell))
 
     def _carried(self, slips: list[Cell]) -> Verdict:
-        revisit = listed([f"the {in_words(cell)} ({name_of(cell)})" for cell in self._origins(slips)])
+        revisit = "; and ".join(f"{name_of(cell)}, the {in_words(cell)}" for cell in self._origins(slips))
         return Verdict(
             "carried",
-            message=f"This follows from your earlier answers, so it earns the mark. Revisit {revisit}.",
+            message=f"It follows from your earlier answers, so it earns the mark. Revisit {revisit}.",
         )
 
     def _origins(self, slips: list[Cell]) -> list[Cell]:
@@ -166,4 +167,3 @@ class Paper:
 
 
 _IMPRECISE = Verdict("imprecise", message="Right so far. Give at least two decimals.")
-_RIGHT = "Well worked."

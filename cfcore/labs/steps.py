@@ -150,12 +150,35 @@ def _grids(problem: Problem, step: str, asked: list[Cell]) -> list[Grid]:
             ]
         case "recommendation":
             return [_strip("Scores", "score", problem.candidates)]
-        case "predictions" if method.values == "residual" and method.combine == "offset" and asked:
-            pairs = {f"{user}, {item}": ("baseline", user, item) for _, user, item in asked}
-            return [Grid.of("Baseline", [""], list(pairs), lambda _, label: pairs[label])]
+        case "predictions" if asked:
+            return _prediction_grids(problem, asked)
         case "errors":
             return [_errors_grid(problem, part, asked) for part in dict.fromkeys(cell[1] for cell in asked)]
     return []
+
+
+def _prediction_grids(problem: Problem, asked: list[Cell]) -> list[Grid]:
+    """What the neighbours bring and what they are added to, so that nobody need scroll back for it."""
+    method = problem.method
+    columns = list(dict.fromkeys(problem.row_and_column(user, item)[1] for _, user, item in asked))
+    from_baseline = method.combine == "offset" and method.values == "residual"
+
+    def brought(column: str, row: str) -> Entry:
+        if row not in problem.rated[column]:
+            return ""
+        return (
+            ("residual", *problem.user_and_item(row, column))
+            if from_baseline
+            else short(problem.rated[column][row])
+        )
+
+    grids = [Grid.of("Residuals" if from_baseline else "Ratings", columns, problem.rows, brought)]
+    if from_baseline:
+        pairs = {f"{user}, {item}": ("baseline", user, item) for _, user, item in asked}
+        grids.append(Grid.of("Baseline", [""], list(pairs), lambda _, label: pairs[label]))
+    elif method.combine == "offset":
+        grids.append(_strip("Means", "mean", problem.rows))
+    return grids
 
 
 def _errors_grid(problem: Problem, part: str, asked: list[Cell]) -> Grid:

@@ -45,8 +45,9 @@ def _likes(problem: Problem) -> Lesson:
     minus = ", −1 for a disliked one" if disliked else ""
     return Lesson(
         "The new user's likes",
-        f"A new user {', and '.join(tastes)}. Write that as a vector: 1 for a liked movie{minus} and 0 for the rest.",
-        contrast="The lecture predicts stars for users who have rated. Here the new user gives no stars at all.",
+        f"A new user {', and '.join(tastes)}. Write that as a vector: 1 for a liked movie{minus} and "
+        "0 for the rest.",
+        contrast="The lecture predicts stars for users who have rated. This new user gives no stars at all.",
     )
 
 
@@ -80,7 +81,7 @@ _MEAN_FORMULAS = {
 def _biases(problem: Problem) -> Lesson:
     method = problem.method
     start = "Start from the mean of all ratings" + (
-        ", leaving out the held-out ones" if problem.held_out else ""
+        ", leaving out the held-out ones in brackets" if problem.held_out else ""
     )
     start += ". A bias says how far above or below it a user rates, or a movie is rated."
     if method.baseline == "averages":
@@ -148,14 +149,15 @@ def _similarities(problem: Problem) -> Lesson:
 
 def _similarity_formulas(method: Method) -> tuple[str, ...]:
     a, b, over = ("i", "j", "u") if method.between == "items" else ("u", "v", "i")
-    at_a, at_b = ("ui", "uj") if method.between == "items" else ("ui", "vi")
-    symbol = {"raw": "r", "residual": r"\tilde{r}"}.get(method.values, "x")
-    x, y = f"{{{symbol}}}_{{{at_a}}}", f"{{{symbol}}}_{{{at_b}}}"
-    cosine = rf"\frac{{\sum_{over} {x} {y}}}{{\sqrt{{\sum_{over} {x}^2}} \sqrt{{\sum_{over} {y}^2}}}}"
-    shrink = rf" \cdot \frac{{n - 1}}{{n - 1 + {short(method.shrink)}}}" if method.shrink else ""
+    symbol = {"raw": "r", "residual": r"{\tilde{r}}"}.get(method.values, "x")
+    x, y = f"{symbol}_{a}", f"{symbol}_{b}"
     centre = {"item-centred": "i", "user-centred": "u", "pair-centred": a}.get(method.values)
-    centring = (rf"x_{{ui}} = r_{{ui}} - \bar{{r}}_{centre}",) if centre else ()
-    return (*centring, f"d_{{{a}{b}}} = {cosine}{shrink}")
+    shrink = rf" \cdot \frac{{n - 1}}{{n - 1 + {short(method.shrink)}}}" if method.shrink else ""
+    return (
+        *([rf"x_{{ui}} = r_{{ui}} - \bar{{r}}_{centre}"] if centre else []),
+        rf"\text{{sim}}({a}, {b}) = d_{{{a}{b}}} = \frac{{{x} \cdot {y}}}{{‖{x}‖ \, ‖{y}‖}}{shrink}",
+        rf"‖{x}‖ = \sqrt{{\sum_{over} {symbol}_{{ui}}^2}}",
+    )
 
 
 def _similarity_contrast(method: Method, shared: str) -> str:
@@ -195,7 +197,8 @@ def _neighbours(problem: Problem) -> Lesson:
     elif problem.profile and method.combine == "sum":
         pool = "Choose among the movies on the profile."
     else:
-        pool = f"Choose among {'the movies that this user has rated' if row == 'movie' else 'the users who have rated this movie'}."
+        raters = "movies that this user has rated" if row == "movie" else "users who have rated this movie"
+        pool = f"Choose among the {raters}."
     differences = ["ranks by |d|"] * (method.rank != "absolute")
     differences += ["chooses once for each movie, whoever is asking"] * (method.pool == "rated")
     return Lesson(
@@ -218,16 +221,17 @@ def _scores(problem: Problem) -> Lesson:
         "Scores",
         f"Each movie that is not on the profile is a candidate. To score one, {what} {over}.{against}",
         (rf"\text{{score}}(i) = \sum_{{j{r' ∈ L_i' if chosen else ''}}} {weight}\text{{liked}}_j",),
-        "The lecture divides by the sum of |d| to predict a rating. A score only ranks, so nothing is divided.",
+        "The lecture divides by the sum of |d| to predict a rating. A score only ranks, so nothing "
+        "is divided.",
     )
 
 
 def _recommendation(problem: Problem) -> Lesson:
     return Lesson(
         "The recommendation",
-        "Recommend the candidate with the highest score. A movie that is on the profile already is no candidate.",
-        (r"\text{recommend} = \text{arg max}_i \; \text{score}(i)",),
-        "The lecture would rank the candidates by predicted rating.",
+        "Recommend the candidate with the highest score. A movie that is on the profile already is "
+        "no candidate.",
+        contrast="The lecture would rank the candidates by predicted rating.",
     )
 
 
@@ -241,7 +245,7 @@ def _predictions(problem: Problem) -> Lesson:
     offsets = (
         "the neighbours' residuals"
         if method.values == "residual"
-        else "each neighbour's rating less its own mean"
+        else "each neighbour's rating, centred on its mean"
     )
     text = {
         "sum": f"Take the neighbours' raw ratings. {weighted}; add them up, and divide by nothing.",
@@ -257,7 +261,8 @@ def _predictions(problem: Problem) -> Lesson:
         "The prediction",
         text,
         (_prediction_formula(method),),
-        "Signs stay above the line, so an opposite neighbour pushes the other way. Below it they go, so weights cannot cancel."
+        "Signs stay above the line, so an opposite neighbour pushes the other way. Below it they go, "
+        "so weights cannot cancel."
         if lectures and method.weights != "equal"
         else "The lecture weights the neighbours' residuals by d, and adds their average to a baseline.",
     )
@@ -274,7 +279,7 @@ def _prediction_formula(method: Method) -> str:
     top, bottom = (
         (f"{over} {value}", f"{over} 1")
         if method.weights == "equal"
-        else (f"{over} {d} {value}", f"{over} |{d}|")
+        else (f"{over} {d} {value}", rf"{over} \text{{|}}{d}\text{{|}}")
     )
     bottom += f" + {short(method.damping)}" if method.damping else ""
     return r"\hat{r}^N_{ui} = " + (top if method.combine == "sum" else rf"{centre}\frac{{{top}}}{{{bottom}}}")
@@ -285,7 +290,8 @@ def _errors(problem: Problem) -> Lesson:
     compare = " Do it for the baseline alone, and again with the neighbours." if both else ""
     return Lesson(
         "How good is it?",
-        f"Compare each guess with the real rating: square the errors, average them and take the root.{compare}",
+        "Compare each guess with the real rating: square the errors, average them and take the "
+        f"root.{compare}",
         (r"\text{RMSE} = \sqrt{\frac{1}{n} \sum_{u,i} (r_{ui} - \hat{r}_{ui})^2}",),
         "Only held-out ratings make a fair test, since the rest were used to fit the predictor.",
     )

@@ -8,7 +8,7 @@ export function element(tag, properties = {}, ...children) {
 export function watchScrollers(root) {
   const observer = new ResizeObserver(() => {
     for (const scroller of root.querySelectorAll(".scroller, .equation")) {
-      const overflows = scroller.scrollWidth > scroller.clientWidth + 1 || scroller.scrollHeight > scroller.clientHeight + 8;
+      const overflows = scroller.scrollWidth > scroller.clientWidth || (scroller.closest(".reference") && scroller.scrollHeight > scroller.clientHeight);
       overflows ? scroller.setAttribute("tabindex", "0") : scroller.removeAttribute("tabindex");
     }
   });

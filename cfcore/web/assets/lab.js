@@ -159,6 +159,13 @@ export class Lab {
     help.scrollIntoView({ block: "nearest" });
   }
 
+  async working(button) {
+    const question = button.closest(".question");
+    const { html } = await this.link.send(`${this.path}/working?${new URLSearchParams({ cell: question.querySelector("input").name })}`);
+    question.querySelector(".help").innerHTML = html;
+    question.querySelector(".help").focus();
+  }
+
   async all(toggle) {
     this.drafts.flush();
     this.draw(await this.link.send(`${this.path}/ask-all`, { wanted: toggle.checked }));

@@ -19,7 +19,7 @@ export class Reference {
 
   follow(input) {
     const step = input.closest(".step");
-    if (step !== this.step) this.choose(JSON.parse(step.dataset.reads)[0] ?? "ratings");
+    if (step !== this.step) this.choose(step.dataset.reads);
     this.step = step;
     const about = JSON.parse(input.dataset.about);
     for (const lit of this.body.querySelectorAll(".lit")) lit.classList.remove("lit");

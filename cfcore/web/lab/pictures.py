@@ -27,7 +27,7 @@ def _picture(title: str, figure: go.Figure | None, words: str, **more: object) -
 
 
 def _angle(work: Work, wanted: str) -> Picture:
-    title, problem = "The angle between two of them", work.problem
+    title, problem = "The angle", work.problem
     pairs = {name_of(cell): cell for cell in every_similarity(problem)[:_MOST_CHOICES] if work.knows(cell)}
     if not pairs:
         return _picture(title, None, "Get a similarity right to see its angle.")
@@ -40,7 +40,7 @@ def _angle(work: Work, wanted: str) -> Picture:
         return _picture(title, None, "One of these vectors has no length, so there is no angle.", **choices)
     cosine = formulas.cosine(dot, norm_a, norm_b)
     angle = math.acos(max(-1, min(1, cosine)))
-    # A norm is part of every other similarity in its row, so the arrows have one length.
+    # Length plays no part in a cosine, and would give away a norm.
     tips = {a: (1.0, 0.0), b: (math.cos(angle), math.sin(angle))}
     hidden = {"visible": False}
     figure = charts.arrows(
@@ -49,7 +49,7 @@ def _angle(work: Work, wanted: str) -> Picture:
         xaxis=hidden | {"range": [min(0, cosine) - 0.2, 1.2]},
         yaxis=hidden | {"range": [-0.25, 1.2]},
     )
-    words = f"{a} and {b} are {math.degrees(angle):.0f}° apart, and the cosine of that is {fixed(cosine)}. Length plays no part."
+    words = f"{a} and {b} are {math.degrees(angle):.0f}° apart, and the cosine of that is {fixed(cosine)}."
     return _picture(title, figure, words, **choices)
 
 

@@ -14,15 +14,16 @@ from cfcore.labs.asking import every_similarity
 from cfcore.labs.cells import NAMING_KINDS, Cell, in_words, name_of
 from cfcore.labs.examples import LABS, example
 from cfcore.labs.key import key_of
+from cfcore.labs.marking import RIGHT
 from cfcore.labs.steps import Grid, Step, ratings_grid, steps
-from cfcore.labs.wording import rounding_rule
+from cfcore.labs.wording import listed, rounding_rule
 from cfcore.labs.worked import Line, worked
 from cfcore.web.lab import pictures
 from cfcore.web.lab.markup import macros
 
 SIGNS = {
     "correct": ("✓", "Correct"),
-    "carried": ("↷", "Follows from yours"),
+    "carried": ("↷", "Carried forward"),
     "wrong": ("✗", "Wrong"),
     "imprecise": ("≈", "Nearly"),
     "unreadable": ("?", "Could not read it"),
@@ -30,10 +31,10 @@ SIGNS = {
 _RUNG_NAMES = {hints.HINT: "Hint", hints.BREAKDOWN: "Break it down", hints.SOLUTION: "Show solution"}
 # The earlier table that a step reads from, which is kept in view beside the ratings.
 _READS_FROM = {
-    "similarities": ("residuals",),
-    "neighbours": ("similarities",),
-    "scores": ("similarities",),
-    "predictions": ("similarities", "residuals"),
+    "similarities": "residuals",
+    "neighbours": "similarities",
+    "scores": "similarities",
+    "predictions": "similarities",
 }
 
 
@@ -79,7 +80,7 @@ class View:
         boxes = [box for name in names if (box := self.work.box(name)).draft.strip()]
         counts = Counter(map(self._outcome, boxes))
         tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items()) + "."
-        why = boxes[0].message if len(boxes) == 1 and boxes[0].draft == boxes[0].typed else ""
+        why = self.message(boxes[0]) if len(boxes) == 1 and boxes[0].draft == boxes[0].typed else ""
         return {"tally": tally, "said": f"{tally} {why}".strip(), **self.changes(names)}
 
     def after_help(self, cell: Cell) -> dict[str, Any]:
@@ -128,9 +129,9 @@ class View:
         tables = {step.key: step.grids[0] for step in self.steps if step.key in ("residuals", "similarities")}
         return {"ratings": ratings_grid(self.problem), **tables}
 
-    def reads_from(self, step: Step) -> list[str]:
-        uses_residuals = self.problem.method.values == "residual"
-        return [key for key in _READS_FROM.get(step.key, ()) if key != "residuals" or uses_residuals]
+    def reads_from(self, step: Step) -> str:
+        key = _READS_FROM.get(step.key, "ratings")
+        return "ratings" if key == "residuals" and self.problem.method.values != "residual" else key
 
     def grid(self, grid: Grid) -> Markup:
         mirrors = {cell: self.mirror(cell) for cell in self.problem.asked}
@@ -145,7 +146,7 @@ class View:
     # A box
 
     def mirror(self, cell: Cell) -> str:
-        """What stands for an asked cell in the tables: the student's own number, until they know the right one."""
+        """What stands for an asked cell in the tables: the student's own number, or the one shown them."""
         box = self.work.box(cell)
         if cell[0] in NAMING_KINDS:
             return ""
@@ -156,6 +157,9 @@ class View:
             if box.status in ("correct", "carried", "wrong") and abs(box.value) < 1000
             else "?"
         )
+
+    def message(self, box: Box) -> str:
+        return "" if box.message == RIGHT else box.message
 
     def read_as(self, box: Box) -> str:
         return f"{box.read_as} = {short(box.value, 4)}" if box.read_as else ""
@@ -173,20 +177,38 @@ class View:
         shown = self.rules.solutions or self.work.box(cell).help == hints.SOLUTION
         return worked(self.problem, cell).lines if shown else ()
 
+    def may_compare(self, cell: Cell) -> bool:
+        """Whoever has it right may read the worked solution without climbing to it, and at no cost."""
+        box, rules = self.work.box(cell), self.rules
+        return box.status == "correct" and box.help < hints.SOLUTION == rules.help and not rules.solutions
+
+    def working(self, cell: Cell) -> Markup:
+        if cell not in self.problem.asked or not self.may_compare(cell):
+            raise PermissionError("That working is not open to you yet.")
+        if still_open := self.work.revealed_with(cell):
+            return Markup("<p>The working would give away the {}. Get that right first.</p>").format(
+                in_words(still_open[0])
+            )
+        return Markup(macros("box.html").solution("Worked solution", worked(self.problem, cell).lines))
+
     def next_help(self, cell: Cell) -> tuple[int, str, str] | None:
         """The next rung, its label, and what to confirm first where it costs marks."""
         rung = self.work.next_rung(cell)
-        if rung is None or self.rules.closed or self.rules.solutions:
+        if (
+            rung is None
+            or self.rules.closed
+            or self.rules.solutions
+            or self.work.box(cell).status == "correct"
+        ):
             return None
-        cost, warning = self.rules.cost(rung), ""
-        if cost and rung == hints.SOLUTION:
-            if others := [
-                in_words(other) for other in self.work.revealed_with(cell) if not self.work.box(other).earned
-            ]:
-                warning = f"It also shows, at the same cost, the {', the '.join(others)}."
-        if cost and not self.work.box(cell).earned:
-            warning = f"With this help the box earns {1 - cost:.0%} of its mark. {warning}"
-        return rung, _RUNG_NAMES[rung], warning.strip()
+        return rung, _RUNG_NAMES[rung], self._price(cell, rung) if self.rules.cost(rung) else ""
+
+    def _price(self, cell: Cell, rung: int) -> str:
+        shown = [cell, *self.work.revealed_with(cell)] if rung == hints.SOLUTION else [cell]
+        at_stake = listed([f"the {in_words(other)}" for other in shown if not self.work.box(other).earned])
+        return (
+            at_stake and f"This help costs {self.rules.cost(rung):.0%} of the mark for {at_stake}. Take it?"
+        )
 
     # The summary
 
@@ -200,5 +222,4 @@ _TESTS = {
     "helped": lambda box: box.help,
     "open": lambda box: not box.earned,
     "carried": lambda box: box.status == "carried",
-    "mistaken": lambda box: box.mistake and not box.earned,
 }

@@ -68,6 +68,11 @@ def take_help(call: Call) -> object:
     return View(helped).after_help(read_cell(name, helped.problem))
 
 
+def working(call: Call) -> object:
+    loaded = work.load(call.person, call.work_id)
+    return {"html": View(loaded).working(read_cell(call.take("cell", str), loaded.problem))}
+
+
 def draw(call: Call) -> object:
     loaded, step = work.load(call.person, call.work_id), call.take("step", str)
     if step not in pictures.BY_STEP or step not in [shown.key for shown in steps(loaded.problem)]:
@@ -131,6 +136,7 @@ routes = [
     _route("POST", "/api/work/{work:int}/help", take_help),
     _route("POST", "/api/work/{work:int}/start-over", start_over),
     _route("POST", "/api/work/{work:int}/ask-all", ask_all),
+    _route("GET", "/api/work/{work:int}/working", working),
     _route("GET", "/api/work/{work:int}/pictures", draw),
     _route("GET", "/api/work/{work:int}", page),
     _route("GET", "/api/reflection", read_reflection),

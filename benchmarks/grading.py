@@ -1,0 +1,66 @@
+"""How long marking one step of a lab takes, on problems that the process has and has not seen."""
+
+import argparse
+import json
+import statistics
+import time
+from random import Random
+
+import cfcore
+from cfcore.grading.rounding import fixed
+from cfcore.labs.cells import name_of
+from cfcore.labs.examples import LABS
+from cfcore.labs.generator import generate_set
+from cfcore.labs.steps import steps
+
+GOAL_MS = 2
+
+
+def typed(value: float | str | list[str], random: Random) -> str:
+    """Right half the time. A stray number is the dearest answer, since every mistake is tried on it."""
+    if isinstance(value, float):
+        return fixed(
+            value if random.random() < 0.5 else value + random.choice([-1, 1]) * random.uniform(0.1, 0.4)
+        )
+    return value if isinstance(value, str) else ", ".join(value)
+
+
+def pass_over(problems: list[cfcore.Problem], random: Random) -> list[float]:
+    times = []
+    for problem in problems:
+        key, earlier = cfcore.solve(problem), {}
+        for step in (step for step in steps(problem) if step.asked):
+            answers = {name: typed(key[name], random) for name in map(name_of, step.asked)}
+            started = time.process_time()
+            cfcore.grade(problem, answers, earlier=earlier)
+            times.append(1000 * (time.process_time() - started))
+            earlier |= answers
+    return times
+
+
+def measure(count: int) -> dict[str, dict[str, float]]:
+    random, results = Random(0), {}
+    for lab in LABS:
+        problems = [cfcore.Problem.from_dict(made.to_dict()) for made in generate_set(lab, count, "grading")]
+        first, again = pass_over(problems, random), pass_over(problems, random)
+        results[lab] = {
+            "first_mean_ms": statistics.mean(first),
+            "first_p95_ms": statistics.quantiles(first, n=20)[-1],
+            "again_mean_ms": statistics.mean(again),
+            "again_p95_ms": statistics.quantiles(again, n=20)[-1],
+        }
+    return results
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--problems", type=int, default=200)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    measured = measure(options.problems)
+    if options.json:
+        print(json.dumps(measured, indent=2))
+    else:
+        print(f"CPU ms to grade a step (goal: under {GOAL_MS})\n{'':16}first time    p95   again    p95")
+        for lab, figures in measured.items():
+            print(f"{lab:19}" + "".join(f"{figure:7.2f} " for figure in figures.values()))
