@@ -239,15 +239,13 @@ def _certify(
     problem: "Problem", notes: list[str], mend: bool, out: Path | None, force: bool, as_json: bool
 ) -> None:
     from cfcore.export.archives import problem_json
+    from cfcore.export.mending import differences, mended
     from cfcore.labs.certificate import weaknesses
-    from cfcore.labs.matrix import NO_MENDING, differences
-    from cfcore.labs.repair import nearest_certified
 
     weak, changes = weaknesses(problem), []
     if weak and mend:
-        if (mended := nearest_certified(problem)) is None:
-            raise ValueError(NO_MENDING)
-        problem, changes = mended, differences(problem, mended)
+        before, problem = problem, mended(problem)
+        changes = differences(before, problem)
     if out:
         _save({out: problem_json(problem)}, force)
     if as_json:

@@ -1,6 +1,5 @@
 """A problem's cells as spreadsheet formulas, printed from the arithmetic that the marking itself uses."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +8,9 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from cfcore.export.questions import decimal
 from cfcore.labs import rules
+from cfcore.labs.asking import chooses_neighbours
 from cfcore.labs.bands import FROM_NEIGHBOURS
-from cfcore.labs.cells import Cell, neighbours_cell
+from cfcore.labs.cells import Cell, name_of, neighbours_cell
 from cfcore.labs.expressions import Expr, FormulaSheet
 from cfcore.labs.key import key_of
 from cfcore.labs.least_squares import bias_system
@@ -19,6 +19,8 @@ from cfcore.recommender.arithmetic import EPSILON
 
 _LONGEST_INLINE = 110
 """Characters. A longer part gets a line of its own on the working sheet."""
+_LONGEST_SUM = 2000
+"""Excel refuses a formula of more than 8,192 characters."""
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 
@@ -36,13 +38,20 @@ Line = tuple[str, list[Formula | str | float]]
 """On the working sheet: a label, and the cells after it."""
 
 
+class _Floats(FormulaSheet):
+    """A count is a whole number, and an expression can divide only by a float."""
+
+    def leaf(self, cell: Cell) -> Expr:
+        return Expr(float(self.exact[cell]), cell=cell)
+
+
 class Formulas:
     """Every address names its sheet, as in Lab!B4. The workbook drops the name where it is needless."""
 
-    def __init__(self, problem: Problem, places: dict[Cell, str], label: Callable[[Cell], str]) -> None:
-        self.problem, self.places, self.label = problem, dict(places), label
+    def __init__(self, problem: Problem, places: dict[Cell, str]) -> None:
+        self.problem, self.places = problem, dict(places)
         self.exact = key_of(problem).exact
-        self.sheet = FormulaSheet(self.exact)
+        self.sheet = _Floats(self.exact)
         self.working: list[Line] = []
         self._flags: dict[Cell, dict[str, tuple[str, str]]] = {}
         self._written: dict[Cell, tuple[str, int]] = {}
@@ -66,7 +75,9 @@ class Formulas:
             case ("value", a, b) if method.values == "binarised":
                 rating = self.places["rating", *self.problem.user_and_item(a, b)]
                 return f"IF({rating}>{decimal(self.problem.scale[1] / 2)},1,-1)", _ATOM
-            case (kind, *_) if kind in FROM_NEIGHBOURS and kind != "predict" and self._chooses:
+            case ("predict", _, _):
+                return self._prediction(cell)
+            case (kind, *_) if kind in FROM_NEIGHBOURS and chooses_neighbours(method):
                 return self._over_chosen(cell), _SUM
         return self._text(self.sheet.formula(cell))
 
@@ -78,7 +89,7 @@ class Formulas:
         if cell not in self._written:
             text, binding = self._open(cell)
             if cell[0] != "value" and (len(_as_seen(text)) > _LONGEST_INLINE or "bias" in cell[0]):
-                (text,), binding = self._line(self.label(cell), [Formula(text, self.exact[cell])])[1], _ATOM
+                (text,), binding = self._line(name_of(cell), [Formula(text, self.exact[cell])])[1], _ATOM
             self._written[cell] = text, binding
         return self._written[cell]
 
@@ -95,6 +106,9 @@ class Formulas:
             return parts[0]
         if expr.operator == "+" and len(parts) > 3 and (block := self._block(expr)):
             return f"SUM({block})", _ATOM
+        if expr.operator == "+" and sum(len(text) for text, _ in parts) > _LONGEST_SUM:
+            terms = [Formula(text, term.value) for (text, _), term in zip(parts, expr.operands, strict=True)]
+            return f"SUM({self._line('Terms of a long sum', terms)[0]})", _ATOM
         outer = _BINDING[expr.operator]
         text = expr.operator.join(
             f"({text})" if inner < outer or (inner == outer and at and expr.operator != "+") else text
@@ -118,11 +132,20 @@ class Formulas:
         addresses = [f"{WORKING}!{xl_rowcol_to_cell(row, 1 + at)}" for at in range(len(cells))]
         return f"{WORKING}!{xl_range(row, 1, row, len(cells))}", addresses
 
-    # Choices
+    def _prediction(self, cell: Cell) -> tuple[str, int]:
+        """With and without a usable neighbour, since another rating may bring one or take it away."""
+        denominator = ("denominator", *cell[1:])
 
-    @property
-    def _chooses(self) -> bool:
-        return self.problem.method.neighbours is not None or self.problem.method.rank == "positive"
+        def given(weight: float) -> tuple[str, int]:
+            sheet = _Floats(self.exact)
+            sheet.pins = {denominator: Expr(weight, cell=denominator)}
+            return self._text(sheet.formula(cell))
+
+        if self.problem.method.combine != "mean":
+            return given(1.0)
+        return f"IF({self._refer(denominator)[0]}>{EPSILON:G},{given(1.0)[0]},{given(0.0)[0]})", _ATOM
+
+    # Choices
 
     def _ranking(self, label: str, by: str, numbers: dict[str, Expr]) -> list[tuple[str, str, str]]:
         """The addresses of each name, its number and its rank. A tie goes to the earlier name."""
@@ -149,7 +172,7 @@ class Formulas:
         strengths = rules.strengths(self.sheet, *cell[1:])
         if strengths and cell not in self._flags:
             by = "|similarity|" if method.rank == "absolute" else "similarity"
-            ranking = self._ranking(self.label(cell), by, strengths)
+            ranking = self._ranking(name_of(cell), by, strengths)
             places, positive = method.neighbours or len(ranking), method.rank == "positive"
             flags = [
                 Formula(
@@ -176,7 +199,7 @@ class Formulas:
         neighbourhood = neighbours_cell(self.problem.method, *rules.row_and_column(self.sheet, cell))
         terms = []
         for name, (_, flag) in self._chosen(neighbourhood).items():
-            alone = FormulaSheet(self.exact)
+            alone = _Floats(self.exact)
             alone.pins = {neighbourhood: (name,)}
             if rules.terms(alone, *rules.row_and_column(alone, cell)):
                 text, binding = self._text(alone.formula(cell))

@@ -13,7 +13,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "plain": {},
     "title": {"bold": True, "font_size": 16},
     "step": {"bold": True, "font_size": 12, "font_color": "#4338CA", "bottom": 2, "bottom_color": "#4338CA"},
-    "prose": {"text_wrap": True, "valign": "top"},
+    "prose": {"text_wrap": True},
     "note": {"font_color": "#555B6E"},
     "aside": {"font_color": "#555B6E", "indent": 1},
     "label": {"bold": True, "text_wrap": True},

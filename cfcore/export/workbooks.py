@@ -11,7 +11,7 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 from cfcore.export.cell_formulas import LAB, WORKING, Formula, Formulas
 from cfcore.export.questions import Solved, answer_key, labels, prompt, title, written
 from cfcore.export.spreadsheet import Book, book
-from cfcore.labs.cells import NAMING_KINDS, Cell, name_of
+from cfcore.labs.cells import NAMING_KINDS, Cell
 from cfcore.labs.key import TOLERANCE, key_of
 from cfcore.labs.problem import Problem
 from cfcore.labs.steps import Grid, ratings_grid, steps
@@ -112,12 +112,12 @@ class _Layout:
 
     def _grid(self, grid: Grid) -> None:
         self._headings(grid)
-        for entries in grid.entries:
-            about = next((entry[1:] for entry in entries if isinstance(entry, tuple)), ())
-            for at, entry in enumerate(entries, 1):
-                # The errors' table repeats a rating, which has to follow the original.
+        for row, entries in zip(grid.rows, grid.entries, strict=True):
+            about = next((entry[1:] for entry in entries if isinstance(entry, tuple)), None)
+            for at, (column, entry) in enumerate(zip(grid.columns, entries, strict=True), 1):
+                # A number given as text repeats a rating, and has to follow the original.
                 if isinstance(entry, str) and read_decimal(entry) is not None:
-                    entry = ("rating", *about)
+                    entry = ("rating", *(about or self.problem.user_and_item(row, column)))
                 look = "rating" if entry[:1] in (("rating",), ("liked",)) else "number"
                 self.spots.append(spot := _Spot(self.row, at, entry, look))
                 if isinstance(entry, tuple):
@@ -128,7 +128,7 @@ class _Layout:
 
 def _write(made: Book, layout: _Layout, key: dict[Cell, Solved] | None) -> None:
     problem, sheet = layout.problem, made.sheet(LAB)
-    formulas = Formulas(problem, layout.homes, name_of)
+    formulas = Formulas(problem, layout.homes)
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, _LABEL_WIDTH)
     sheet.set_column(1, layout.columns, _CELL_WIDTH)
@@ -150,7 +150,7 @@ def _write(made: Book, layout: _Layout, key: dict[Cell, Solved] | None) -> None:
             if look == "answer":
                 sheet.merge_range(row, 1, row, 2 + (spot.content[0] in NAMING_KINDS), "", made.looks[look])
                 if key and key[spot.content].ranges:
-                    made.put(sheet, row, 3, f"{key[spot.content].accepted} for the ratings as set", "aside")
+                    made.put(sheet, row, 3, f"Accept {key[spot.content].accepted}", "aside")
             content = _solution(spot, layout, formulas) if key else _given(spot, layout, formulas)
             _put(made, sheet, LAB, row, column, content, look)
             continue

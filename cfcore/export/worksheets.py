@@ -19,8 +19,8 @@ _templates = environment()
 _EMS_ACROSS_A_COLUMN = 40
 """In the smallest type that is still comfortable. A wider table gets the whole width of the page."""
 _TAG, _LINE = re.compile(r"<[^>]*>|\s"), re.compile(r"<(?:tr|p|h2|mfrac|caption)\b")
-_POINTS = (7.0, 10.0)
-_ROOM = {"worksheet.html": 1240, "key.html": 1340}
+_POINTS = (6.8, 10.0)
+_ROOM = {"worksheet.html": 1270, "key.html": 1340}
 """Points × length^0.6 that fill a side of Letter paper, as found by printing each lab in a broad typeface."""
 
 

@@ -15,8 +15,6 @@ from cfcore.recommender.tables import read_decimal, read_table
 Side = Literal["items", "users"]
 Rows = list[list[str]]
 
-NO_MENDING = "No certified matrix lies near this one. Add users or ratings, or ask for fewer cells."
-
 _UNRATED = re.compile(r"|[-–—−_?.·]+|#?n/?a|nan|null|none", re.IGNORECASE)
 _HELD_OUT = re.compile(r"\((.+)\)")
 _SUMMARY = re.compile(r"((row|column|user|item|movie|grand) )?(total|sum|mean|average|avg|count)s?:?", re.I)
@@ -85,21 +83,6 @@ def read_matrix(
     matrix = ReadMatrix(items, users, ratings, scale, (summary, *notes), held_out)
     checked_fields(matrix._fields(Method()))
     return matrix
-
-
-def differences(before: Problem, after: Problem) -> list[str]:
-    """What a mended problem changes, in sentences."""
-
-    def shown(rating: float | None) -> str:
-        return "blank" if rating is None else short(rating)
-
-    changes = [
-        f"{user}'s rating of {item}: {shown(old)} becomes {shown(new)}."
-        for item in before.items
-        for user in before.users
-        if (old := before.rating(user, item)) != (new := after.rating(user, item))
-    ]
-    return changes + [f"It asks for {', '.join(after.ask)}."] * (before.ask != after.ask)
 
 
 def _number(text: str) -> float | None:

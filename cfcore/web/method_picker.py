@@ -1,6 +1,5 @@
 """The parts of a page that choose a method, and the options for drawing its problems, in plain words."""
 
-from dataclasses import asdict
 from typing import Any
 
 import streamlit as st
@@ -71,10 +70,9 @@ def _pick_conventions(key: str, start: Method) -> Method:
 
     def choose(name: str, only: str | None = None) -> None:
         label, words = _CONVENTIONS[name]
-        options = [only] if only else list(words)
-        at = options.index(getattr(start, name)) if getattr(start, name) in options else 0
-        chosen[name] = row.selectbox(
-            label, options, at, words.__getitem__, key=f"{key}-{name}-{only}", disabled=bool(only), width=300
+        at = list(words).index(getattr(start, name)) if getattr(start, name) in words else 0
+        chosen[name] = only or row.selectbox(
+            label, list(words), at, words.__getitem__, key=f"{key}-{name}", width=330
         )
 
     def amount(name: str, label: str) -> None:
@@ -89,7 +87,7 @@ def _pick_conventions(key: str, start: Method) -> Method:
     counts = list(dict.fromkeys([None, *range(1, 7), start.neighbours]))
     chosen["neighbours"] = row.selectbox(
         "Neighbours", [count or 0 for count in counts], counts.index(start.neighbours),
-        lambda count: str(count or "All"), key=f"{key}-neighbours", width=300,
+        lambda count: str(count or "All"), key=f"{key}-neighbours", width=330,
     ) or None  # fmt: skip
     choose("rank")
     choose("pool")
@@ -107,7 +105,7 @@ def _pick_conventions(key: str, start: Method) -> Method:
         amount("ridge", "Ridge")
     if not sums:
         amount("damping", "Damping")
-    return Method(**asdict(Method()) | chosen)
+    return Method(**chosen)
 
 
 def pick_options(key: str, method: Method) -> dict[str, Any]:

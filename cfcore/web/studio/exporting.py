@@ -11,13 +11,13 @@ from cfcore.web.studio.sources import Chosen
 # For each format: its name, what one problem becomes, and what to do next.
 _FORMATS = {
     "worksheet": (
-        "Worksheets and keys, to print",
+        "Worksheets and keys",
         "worksheet",
         "Print on one side, so that each problem has a sheet. To mark them later, type the answers into "
         "the answer table and bring it to Mark papers.",
     ),
     "xlsx": (
-        "Workbooks for Excel or Google Sheets",
+        "Spreadsheet workbooks",
         "workbook",
         "Hand out the follow-along workbooks. The solutions have every formula in place.",
     ),
@@ -44,20 +44,20 @@ _LABELS = {
 
 def show_export(person: Person, chosen: Chosen) -> float:
     """Gives the tolerance chosen."""
-    row = st.container(horizontal=True)
+    row = st.container(horizontal=True, vertical_alignment="bottom")
     form = row.selectbox(
-        "Export as", list(_FORMATS), format_func=lambda form: _FORMATS[form][0], key="studio-form"
+        "Export as", list(_FORMATS), format_func=lambda form: _FORMATS[form][0], key="studio-form", width=205
     )
     with row:
         tolerance = pick_tolerance("studio-tolerance")
     _, noun, advice = _FORMATS[form]
     what = f"the {noun}" if chosen.count == 1 else f"{chosen.count:,} {noun}s"
-    clicked = st.button(f"Make {what}", type="primary", width="stretch")
+    clicked = row.button(f"Make {what}", type="primary", width="stretch")
     if made := result_of(clicked, jobs.export, person.id, chosen.source, form, tolerance):
-        st.success(f"Ready. {advice}", icon=":material/check_circle:")
         with st.container(horizontal=True):
             for name in made.names:
                 _link(made, name)
+        st.success(f"Ready. {advice}")
         st.caption("The links last an hour. The zip holds the problems too: keep it to use them again.")
     return tolerance
 

@@ -7,10 +7,10 @@ from typing import Any
 from cfcore.course.csv_files import csv_bytes
 from cfcore.export import archives, formats
 from cfcore.export.marks import Table, mark_papers
+from cfcore.export.mending import mended
 from cfcore.export.spreadsheet import tables_xlsx
 from cfcore.labs.generator import generate_set
 from cfcore.labs.problem import Problem
-from cfcore.labs.repair import nearest_certified
 from cfcore.recommender.method import Method
 from cfcore.web.studio.shelves import DOWNLOADS, SETS
 from cfcore.web.studio.worker import Report
@@ -66,9 +66,9 @@ def _drawn(draw: Draw, report: Report) -> list[Problem]:
     return problems
 
 
-def mend(problem: Problem, report: Report) -> Problem | None:
+def mend(problem: Problem, report: Report) -> Problem:
     report("Trying small changes", 0.3)
-    return nearest_certified(problem)
+    return mended(problem)
 
 
 def mark(
