@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
 
+from cfcore.course import assignments
 from cfcore.course.people import MEMBERS, STAFF, Person, Role
+from cfcore.labs.examples import LABS
 
 _PACKAGE = Path(__file__).parents[1]
 # A checkout has app.py beside the package; a wheel has it inside.
@@ -50,10 +51,6 @@ def _show_lab(name: str) -> None:
 
 
 def _labs() -> list[Entry]:
-    if not find_spec("cfcore.labs.examples"):
-        return []
-    from cfcore.labs.examples import LABS
-
     return [
         Entry(name, lab.title, f"counter_{number}", "Labs", draw=partial(_show_lab, name))
         for number, (name, lab) in enumerate(LABS.items(), start=1)
@@ -63,13 +60,7 @@ def _labs() -> list[Entry]:
 @cache
 def entries() -> dict[str, Entry]:
     listed = [
-        Entry(
-            "",
-            "Home",
-            "home",
-            "",
-            draw=None if (SITE / "pages/home.py").is_file() else partial(st.title, "CF Lab"),
-        ),
+        Entry("", "Home", "home", ""),
         Entry("assignments", "Assignments", "assignment", "", MEMBERS, needs_course=True),
         *_labs(),
         Entry("problem", "Open a problem", "file_open", "Labs"),
@@ -96,8 +87,4 @@ def page(path: str) -> st.Page:
 
 def closed_to(person: Person) -> set[str]:
     """The paths that an open assignment has closed."""
-    if not find_spec("cfcore.course.assignments"):
-        return set()
-    from cfcore.course import assignments
-
-    return {path.strip("/") for path in getattr(assignments, "closed_pages", lambda _: ())(person)}
+    return assignments.closed_pages(person)

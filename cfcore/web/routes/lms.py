@@ -9,7 +9,7 @@ from starlette.routing import Route
 
 from cfcore.course import course, sign_ins
 from cfcore.course.database import transaction
-from cfcore.course.lms import handshakes, launch, oidc, registration
+from cfcore.course.lms import handshakes, launch, oidc, outbox, registration
 from cfcore.course.lms.handshakes import Handshake
 from cfcore.course.lms.oidc import CALLBACK_PATH
 from cfcore.course.lms.registration import KEYS_PATH, LAUNCH_PATH, LOGIN_PATH
@@ -132,4 +132,4 @@ routes = [
     Route(CALLBACK_PATH, with_form(oidc_callback, _REMOTE)),
 ]
 cross_site = [LOGIN_PATH, LAUNCH_PATH]
-chores = [(600, handshakes.tidy)]
+chores = [(3, outbox.deliver), (600, handshakes.tidy)]

@@ -1,0 +1,179 @@
+"""Scores on their way to the LMS.
+
+Nothing is queued. Each pass compares the marks with what was last offered, so the LMS follows
+overrides and regrades, and a restart loses nothing.
+"""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+import sqlalchemy as sa
+
+from cfcore.course import audit
+from cfcore.course.database import now, reading, transaction, upsert
+from cfcore.course.lms import registration, remote, services
+from cfcore.course.lms.registration import SCORE_SCOPE, Platform
+from cfcore.course.lms.scores import CELLS, PENDING
+from cfcore.course.people import STAFF, Person
+from cfcore.course.schema.assignments import assignments, standings
+from cfcore.course.schema.lms import lti_columns, lti_platform, lti_scores, lti_users
+
+SPACING = timedelta(seconds=20)  # between scores for one student and column, since each check changes a mark
+LEASE = timedelta(minutes=2)  # for which a replica owns a score that it is sending
+LONGEST_BACKOFF = timedelta(hours=1)
+PASS_SECONDS = 5  # short, so that what is sent is fresh and a server can stop
+
+_SCORE_TYPE = {"Content-Type": "application/vnd.ims.lis.v1.score+json"}
+_CANVAS = "https://canvas.instructure.com/lti/submission"
+_ADVICE = {
+    400: "Check that they are a student of this course in the LMS.",
+    401: "Check that the LMS lets this tool send grades.",
+    403: "Check that the LMS lets this tool send grades.",
+    404: "The assignment may have been deleted in the LMS, or its course concluded.",
+    422: "Check that the assignment is published, with unlimited attempts, and that they are a student.",
+}
+
+
+@dataclass(frozen=True)
+class Offer:
+    person_id: int
+    column_id: int
+    subject: str
+    url: str
+    score: float | None  # None clears a grade that was sent before
+    maximum: float
+    submitted_at: datetime | None
+    last_stamp: datetime | None
+    tries: int | None
+
+
+_OFFERS = sa.select(
+    lti_users.c.person_id,
+    lti_columns.c.id,
+    lti_users.c.subject,
+    lti_columns.c.url,
+    standings.c.points,
+    assignments.c.points,
+    standings.c.submitted_at,
+    lti_scores.c.stamp,
+    lti_scores.c.tries,
+).select_from(CELLS)
+
+
+class _Refused(Exception):
+    """The LMS will refuse this score until someone changes something."""
+
+
+def deliver() -> None:
+    """One pass over the scores that are due. Any number of replicas may run it at once."""
+    with reading() as connection:
+        paused = connection.scalar(sa.select(lti_platform.c.paused_until))
+        platform = registration.platform()
+        if platform is None or (paused and paused > now()):
+            return
+        ready = lti_scores.c.next_try_at.is_(None) | (lti_scores.c.next_try_at <= now())
+        query = _OFFERS.where(PENDING, ready).order_by(lti_scores.c.next_try_at.nulls_first()).limit(500)
+        offers = [Offer(*row) for row in connection.execute(query)]
+    deadline = time.monotonic() + PASS_SECONDS
+    for offer in offers:
+        if time.monotonic() > deadline:
+            return
+        if (stamp := _claim(offer)) is None:
+            continue
+        try:
+            _send(platform, offer, stamp)
+        except _Refused as refusal:
+            _record(offer, stamp, "failed", str(refusal))
+        except ValueError as trouble:
+            _retry_later(offer, stamp, trouble)
+            return  # the rest would most likely fare no better just now
+        else:
+            _record(offer, stamp, "sent")
+
+
+def send_again(actor: Person, *, everything: bool = False) -> None:
+    """Try the failed and waiting scores at once; with `everything`, the delivered ones too."""
+    actor.require(*STAFF)
+    with transaction() as connection:
+        again = lti_scores.update().values(state="waiting", tries=0, next_try_at=now())
+        states = ["failed", "waiting", "sent"] if everything else ["failed", "waiting"]
+        connection.execute(again.where(lti_scores.c.state.in_(states)))
+        connection.execute(lti_platform.update().values(paused_until=None))
+        audit.log(connection, actor, "Sent scores to the LMS again", "all" if everything else "undelivered")
+
+
+def _claim(offer: Offer) -> datetime | None:
+    """Take a score to send, unless another replica has. Returns its timestamp."""
+    # An LMS refuses a timestamp that is not later than the last, and Moodle compares whole seconds.
+    stamp = max(now(), offer.last_stamp + timedelta(seconds=1)) if offer.last_stamp else now()
+    # Until the LMS confirms, it may hold the old score or the new, so the row counts as pending.
+    values = {"score": offer.score, "maximum": offer.maximum, "stamp": stamp, "state": "sending"}
+    values["next_try_at"] = now() + LEASE
+    with transaction() as connection:
+        new = upsert(connection, lti_scores).values(
+            person_id=offer.person_id, column_id=offer.column_id, tries=0, error="", **values
+        )
+        claim = new.on_conflict_do_update(
+            index_elements=["person_id", "column_id"],
+            set_=values,
+            where=lti_scores.c.stamp == offer.last_stamp,
+        )
+        return stamp if connection.execute(claim.returning(lti_scores.c.stamp)).first() else None
+
+
+def _send(platform: Platform, offer: Offer, stamp: datetime) -> None:
+    url = urlsplit(offer.url)  # Moodle's has a query, which must stay at the end
+    scores = url._replace(path=f"{url.path.rstrip('/')}/scores").geturl()
+    response = services.call(platform, SCORE_SCOPE, "POST", scores, _SCORE_TYPE, json=_body(offer, stamp))
+    status = response.status_code
+    if 200 <= status < 300:
+        return
+    if status == 409 or (status == 400 and "timestamp" in response.text.lower()):
+        raise remote.RemoteTrouble(
+            "The LMS holds a grade with a later time. One of the two clocks may be wrong."
+        )
+    if status >= 500 or status == 408:
+        raise remote.RemoteTrouble(remote.described(response))
+    raise _Refused(f"{_ADVICE.get(status, '')} {remote.described(response)}".strip())
+
+
+def _body(offer: Offer, stamp: datetime) -> dict[str, Any]:
+    body: dict[str, Any] = {"userId": offer.subject, "timestamp": _iso(stamp), "scoreMaximum": offer.maximum}
+    # Canvas would otherwise count each score as an attempt.
+    body[_CANVAS] = {"new_submission": False}
+    if offer.score is None:
+        return body | {"activityProgress": "Initialized", "gradingProgress": "NotReady"}
+    if offer.submitted_at:  # or a score that we deliver late would look like late work
+        body["submission"] = {"submittedAt": _iso(offer.submitted_at)}
+    return body | {
+        "scoreGiven": offer.score,
+        "activityProgress": "Completed",
+        "gradingProgress": "FullyGraded",
+    }
+
+
+def _iso(instant: datetime) -> str:
+    return instant.isoformat(timespec="milliseconds")
+
+
+def _retry_later(offer: Offer, stamp: datetime, trouble: ValueError) -> None:
+    tries = (offer.tries or 0) + 1
+    wait = min(SPACING * 2 ** min(tries - 1, 10), LONGEST_BACKOFF)
+    with transaction() as connection:
+        if isinstance(trouble, services.RateLimited):
+            wait = timedelta(seconds=trouble.seconds)
+            connection.execute(lti_platform.update().values(paused_until=now() + wait))
+        _record(offer, stamp, "waiting", str(trouble), tries, wait)
+
+
+def _record(
+    offer: Offer, stamp: datetime, state: str, error: str = "", tries: int = 0, wait: timedelta = SPACING
+) -> None:
+    row = lti_scores.c
+    ours = (row.person_id == offer.person_id) & (row.column_id == offer.column_id) & (row.stamp == stamp)
+    with transaction() as connection:
+        outcome = {"state": state, "error": error, "tries": tries, "next_try_at": now() + wait}
+        connection.execute(lti_scores.update().where(ours).values(outcome))

@@ -1,0 +1,89 @@
+"""A connected LMS from day to day: links, scores and the roster."""
+
+import streamlit as st
+
+from cfcore.course import people
+from cfcore.course.database import reading, transaction
+from cfcore.course.lms import members, outbox, registration, scores, users
+from cfcore.course.people import Person
+from cfcore.web import widgets
+from cfcore.web.people.importing import confirmed
+from cfcore.web.widgets import plain
+
+
+def show_links(actor: Person) -> None:
+    st.write(
+        "In the LMS, make an external tool assignment with one of these addresses, then open it once. "
+        "Students land on that assignment, and their marks go to its column."
+    )
+    links = scores.links()
+    if not links:
+        st.info("There are no assignments yet. Set one under Teach, and its address appears here.")
+    for link in links:
+        with st.container(gap="xxsmall"):
+            status = ":green[✓ Sends marks]" if link.columns else ":gray[No grade column yet]"
+            st.markdown(f"**{plain(link.title)}** · {status}")
+            st.code(registration.assignment_url(widgets.base_url(), link.id), language=None, wrap_lines=True)
+    if linked := {link.id: link for link in links if link.columns}:
+        with st.expander("Deleted an assignment in the LMS?"):
+            chosen = st.selectbox("Assignment", linked, format_func=lambda key: linked[key].title)
+            st.caption(
+                "Its scores stop going. A column that still exists comes back when its link is next opened."
+            )
+            if st.button("Forget its grade columns"):
+                scores.forget_columns(actor, linked[chosen])
+                widgets.done("Forgotten.")
+
+
+def show_scores(actor: Person) -> None:
+    report = scores.report()
+    with st.container(horizontal=True, gap="large"):
+        for label, count in (
+            ("Delivered", report.sent),
+            ("Pending", report.pending),
+            ("Failed", report.failed),
+        ):
+            st.metric(label, count, width="content")
+    if report.unlinked:
+        st.warning(
+            f"Students whose marks have nowhere to go: {report.unlinked}. Sync the roster to link them."
+        )
+    if report.undelivered:
+        st.dataframe(report.undelivered, hide_index=True)
+    with st.container(horizontal=True):
+        st.button("Refresh")
+        if st.button("Send failed and pending again", disabled=not report.undelivered):
+            outbox.send_again(actor)
+            widgets.done("They will go within a few seconds.")
+        if st.button("Send every score again", disabled=not report.sent):
+            outbox.send_again(actor, everything=True)
+            widgets.done("Every score will be sent again.")
+    st.caption(
+        "Marks go by themselves, and follow overrides and regrades. Each one replaces the grade in the LMS, "
+        "so change marks here and not there."
+    )
+
+
+def show_roster(actor: Person) -> None:
+    st.write("Read the class list from the LMS. You see a preview first.")
+    if st.button("Fetch the roster"):
+        st.session_state.pop("listing", None)
+        with widgets.errors_here(), st.spinner("Asking the LMS…"):
+            st.session_state["listing"] = members.fetch(actor)
+    if listing := st.session_state.get("listing"):
+        plan = members.plan(listing, drop=st.checkbox("Drop students whom the LMS does not list", value=True))
+        if confirmed(plan, [], key="sync", even_if_unchanged=True):
+            with widgets.errors_here():
+                members.apply(actor, listing, plan)
+                del st.session_state["listing"]
+                widgets.done(f"Roster synced: {plan}.")
+    with st.expander("Unlink someone's LMS account"):
+        with reading() as connection:
+            subjects = users.subjects(connection)
+            linked = {p.id: p.label for p in people.members(connection, dropped=True) if p.id in subjects}
+        chosen = st.selectbox("Person", linked, index=None, format_func=linked.__getitem__)
+        st.caption("For a wrong match, or a new LMS account. Their work stays, and they are signed out.")
+        if st.button("Unlink", disabled=chosen is None) and chosen is not None:
+            with transaction() as connection:
+                users.unlink(connection, actor, chosen)
+            widgets.done("Unlinked.")
