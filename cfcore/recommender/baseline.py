@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import LinearOperator, cg
 
 from cfcore.recommender import formulas
 from cfcore.recommender.matrix import Array, Sparse, row_sizes, with_values
 from cfcore.recommender.method import Method
+
+MOST_STEPS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +40,28 @@ class Baseline:
 
 
 def _least_squares(rated: Sparse, sums: Array, diagonal: Array) -> Array:
-    """Solve the normal equations by conjugate gradients, for the items' biases and then the users'."""
-    items, shape, by_user = rated.shape[0], (len(sums), len(sums)), rated.T
+    """Solve the normal equations by conjugate gradients, for the items' biases and then the users'.
 
-    def left_side(biases: Array) -> Array:
-        return np.asarray(
-            diagonal * biases + np.concatenate([rated @ biases[items:], by_user @ biases[:items]])
+    SciPy's `cg` wakes BLAS's threads at every step, which then spin on the cores that serve other people.
+    """
+    items, by_user = rated.shape[0], rated.T
+    biases, error, direction = np.zeros(len(sums)), sums.copy(), sums / diagonal
+    size = (error * direction).sum()
+    small_enough = max(1e-27 * size, 1e-25)
+    for _ in range(MOST_STEPS):
+        if size <= small_enough:
+            break
+        effect = diagonal * direction + np.concatenate(
+            [rated @ direction[items:], by_user @ direction[:items]]
         )
-
-    equations = LinearOperator(shape, left_side, dtype=float)
-    biases, _ = cg(equations, sums, rtol=1e-13, atol=1e-12, M=sparse.diags_array(1 / diagonal))
-    return np.asarray(biases)
+        step = size / (direction * effect).sum()
+        biases += step * direction
+        error -= step * effect
+        size, previous = (error**2 / diagonal).sum(), size
+        direction = error / diagonal + size / previous * direction
+    else:
+        raise ValueError("These ratings are too thinly connected for plain least squares. Set method.ridge.")
+    return biases
 
 
 def _smallest(biases: Array, rated: Sparse) -> Array:

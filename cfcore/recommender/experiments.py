@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from cfcore.recommender.evaluation import rmse, split
+from cfcore.recommender.matrix import positions
 from cfcore.recommender.method import PRESETS, Method
 from cfcore.recommender.predictor import Predictor
 
 SIZES = (2, 5, 10, 20, 30, 50)
 USUAL_SIZE = 30
-FEW_CO_RATERS = 2
 LECTURE, DAMPED = PRESETS["neighbourhood"], PRESETS["damped"]
 
 
@@ -65,16 +65,12 @@ def sample_pairs(ratings: pd.DataFrame, targets: int = 60, others: int = 30) -> 
     predictor, rng = Predictor(LECTURE).fit(ratings), np.random.default_rng(0)
     samples = []
     for item in ratings["item"].sample(min(targets, len(ratings)), random_state=rng).unique():
-        pairs = predictor.similar(item).sort_values("item", key=predictor.items.get_indexer)
+        pairs = predictor.similar(item)
+        pairs = pairs.iloc[positions(predictor.items, pairs["item"]).argsort()]  # the order in which ties go
         pairs["strength"] = pairs["similarity"].abs().round(6)
+        pairs = pairs[pairs["strength"] > 0]
         pairs["chosen"] = pairs["strength"].rank(method="first", ascending=False) <= USUAL_SIZE
         rest = pairs[~pairs["chosen"]].sample(frac=1, random_state=rng)
         # Pairs with many co-raters are rare, and are what the others have to be compared with.
         samples += [pairs[pairs["chosen"]], rest[:others], rest[others:].nlargest(others // 3, "co_raters")]
     return pd.concat(samples, ignore_index=True)[["strength", "co_raters", "chosen"]]
-
-
-def share_of_accidents(pairs: pd.DataFrame) -> float:
-    """How many of the chosen neighbours rest on very few co-raters."""
-    chosen = pairs.loc[pairs["chosen"], "co_raters"]
-    return float((chosen <= FEW_CO_RATERS).mean()) if len(chosen) else 0.0

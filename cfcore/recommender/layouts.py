@@ -54,7 +54,7 @@ def _without_known_names(table: Table, head: list[list[str]], start: int, zero_i
     first, body = head[start], head[start + 1 :]
     in_order = {"user": 0, "item": 1, "rating": 2}
     named = _named_columns(first)
-    # Below a grid's header there are only labels and ratings, and the labels do not repeat as a list's ids do.
+    # Below a grid's header there are only labels and ratings, and labels do not repeat as a list's ids do.
     rated = [_holds_ratings([row[place] for row in body]) for place in range(len(first))]
     label = rated.index(False) if False in rated and first[0] and not _named_columns(first[:1]) else 0
     columns = [place for place, name in enumerate(first) if rated[place] and name and place != label]

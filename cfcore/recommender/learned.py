@@ -30,7 +30,7 @@ class LearnedWeights:
         self._place[known] = np.arange(len(known))
         self._between = np.zeros((len(known) + 1, len(known) + 1), similarities.dtype)
         for rows, block in Similarities(similarities.values[known], method).blocks(np.arange(len(known))):
-            self._between[rows, :-1] = block
+            self._between[rows, :-1] = block[:, :-1]
         self._damping = method.damping
         self._diagonal = formulas.shrunk(np.ones(len(counts)), counts, method.shrink) + RIDGE
 

@@ -12,7 +12,7 @@ from cfcore.recommender.baseline import Baseline
 from cfcore.recommender.learned import MOST_LEARNED, LearnedWeights
 from cfcore.recommender.matrix import Array, Scale, Sparse, row_of_each, row_sizes, with_values
 from cfcore.recommender.method import Method
-from cfcore.recommender.neighbours import Candidates, Neighbours, chosen_once, strongest
+from cfcore.recommender.neighbours import Candidates, Neighbours, chosen_once, only_the_best, strongest
 from cfcore.recommender.similarity import Similarities
 
 MOST_ROWS = 250_000
@@ -71,11 +71,11 @@ class Model:
         """Every row's neighbours for a new column, which has these values in these rows."""
         targets = np.arange(self.similarities.size)
         d = self.similarities.of(rows).T
-        eligible = rows != targets[:, None]
+        d[rows, np.arange(len(rows))] = np.nan
         count = self.method.neighbours
         if self.method.pool == "all" and count:
-            eligible &= self._chosen_by_each[:, rows].toarray()
-        owner, place = strongest(d, eligible, count, self.method.rank)
+            d[~self._chosen_by_each[:, rows].toarray()] = np.nan
+        owner, place = strongest(d, count, self.method.rank)
         return Neighbours(targets, owner, rows[place], d[owner, place], values[place])
 
     def weights(self, neighbours: Neighbours) -> Array:
@@ -117,26 +117,25 @@ class Model:
     ) -> Iterator[tuple[int, Array, Neighbours]]:
         """Batches of: a position in `sizes`, positions among the cells asked for, and their neighbours."""
         rank, candidates = self.method.rank, self._candidates
-        by_row = np.argsort(rows, kind="stable")
+        most = max(size or 0 for size in sizes) if self.method.pool == "all" else 0
+        by_row = np.argsort(rows)
         counts = np.bincount(rows)
         starts = np.cumsum(counts) - counts
         for targets, block in self.similarities.blocks(np.flatnonzero(counts)):
             asked = np.concatenate([by_row[starts[row] : starts[row] + counts[row]] for row in targets])
             offsets = np.repeat(np.arange(len(targets)) * block.shape[1], counts[targets])
+            chosen = chosen_once(block, most, rank) if most else None
             for line, size in enumerate(sizes):
-                pool = chosen_once(targets, block, size, rank) if self.method.pool == "all" and size else None
-                for batch, others, eligible in candidates.batches(columns[asked]):
-                    cells, own = others + offsets[batch, None], rows[asked[batch]]
-                    eligible &= others != own[:, None]
-                    if pool is not None:
-                        eligible &= pool.take(cells)
-                    d = block.take(cells)
-                    owner, place = strongest(d, eligible, size, rank)
-                    values = candidates.values[candidates.starts[columns[asked[batch]]][owner] + place]
+                pool = only_the_best(block, chosen, size, rank) if chosen is not None and size else block
+                for batch, others in candidates.batches(columns[asked]):
+                    d, cells = pool.take(others + offsets[batch, None]), asked[batch]
+                    owner, place = strongest(d, size, rank)
+                    values = candidates.values[candidates.starts[columns[cells]][owner] + place]
+                    picked = owner * d.shape[1] + place
                     yield (
                         line,
-                        asked[batch],
-                        Neighbours(own, owner, others[owner, place], d[owner, place], values),
+                        cells,
+                        Neighbours(rows[cells], owner, others.take(picked), d.take(picked), values),
                     )
 
     @cached_property
@@ -145,11 +144,9 @@ class Model:
         size = self.similarities.size
         rows, columns = [], []
         for targets, block in self.similarities.blocks(np.arange(size)):
-            owner, row = chosen_once(
-                targets, block, self.method.neighbours or size, self.method.rank
-            ).nonzero()
-            rows.append(targets[owner])
-            columns.append(row)
+            chosen = chosen_once(block, self.method.neighbours or size, self.method.rank)
+            rows.append(targets[np.nonzero(chosen >= 0)[0]])
+            columns.append(chosen[chosen >= 0])
         cells = np.concatenate(rows), np.concatenate(columns)
         return sparse.csc_array((np.ones(len(cells[0]), bool), cells), shape=(size, size))
 

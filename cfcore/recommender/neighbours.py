@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from cfcore.recommender import formulas
 from cfcore.recommender.arithmetic import EPSILON
 from cfcore.recommender.matrix import Array, Sparse, row_sizes
 
-BATCH = 2**18
+BATCH = 2**17
 """Candidates handled at once."""
 
 
@@ -32,58 +31,81 @@ class Neighbours:
         return np.bincount(self.owner, terms, minlength=len(self.targets)).astype(float, copy=False)
 
 
-def strongest(d: Array, eligible: Array, count: int | None, rank: str) -> tuple[Array, Array]:
-    """Row and column of the `count` best eligible entries in each row of d. A tie goes to the first."""
-    width = d.shape[1]
-    strength = np.where(eligible, formulas.strength(d, rank), -np.inf)
-    # Equal similarities may differ in their last digits.
-    tie = max(EPSILON, 4 * float(np.finfo(d.dtype).eps))
+def strongest(d: Array, count: int | None, rank: str) -> tuple[Array, Array]:
+    """Row and column of the `count` best entries in each row of d. NaN is barred; a tie goes to the first."""
+    strength, width = formulas.strength(d, rank), d.shape[1]
     floor = EPSILON if rank == "positive" else -2.0
     if count is None or count >= width:
-        return np.divmod(np.flatnonzero(strength > floor), max(width, 1))
-    cut_off = np.partition(strength, width - count, axis=1)[:, width - count]
-    found = np.flatnonzero(strength > np.maximum(cut_off - tie, floor)[:, None])
-    rows, columns = np.divmod(found, width)
-    tied = strength.ravel()[found] <= (cut_off + tie)[rows]
-    ties = np.bincount(rows[tied], minlength=len(d))
-    places_left = count - (np.bincount(rows, minlength=len(d)) - ties)
-    kept = ~tied | (np.cumsum(tied) <= (np.cumsum(ties) - ties + places_left)[rows])
-    return rows[kept], columns[kept]
+        return _row_and_column(np.flatnonzero(strength > floor), width)
+    # Equal similarities may differ in their last digits.
+    tie = max(EPSILON, 4 * float(np.finfo(d.dtype).eps))
+    ranked = np.fmax(strength, floor, order="C")
+    ranked.partition(width - count)
+    cut_off = ranked[:, width - count]
+    rows, columns = _row_and_column(
+        np.flatnonzero(strength > np.maximum(cut_off - tie, floor)[:, None]), width
+    )
+    surplus = np.bincount(rows, minlength=len(d)) - count
+    if surplus.max() <= 0:
+        return rows, columns
+    tied = np.flatnonzero(strength[rows, columns] <= (cut_off + tie)[rows])
+    later_ties = np.searchsorted(rows[tied], rows[tied], "right") - np.arange(len(tied)) - 1
+    dropped = tied[later_ties < surplus[rows[tied]]]
+    return np.delete(rows, dropped), np.delete(columns, dropped)
 
 
-def chosen_once(targets: Array, block: Array, count: int, rank: str) -> Array:
-    """Pool "all": which of every row are each target's neighbours, whoever has rated them."""
-    chosen = np.zeros(block.shape, bool)
+def _row_and_column(cells: Array, width: int) -> tuple[Array, Array]:
+    rows = cells // max(width, 1)
+    return rows, cells - rows * width
+
+
+def chosen_once(block: Array, count: int, rank: str) -> Array:
+    """Pool "all": each target's neighbours among every row, whoever has rated them, padded with −1."""
+    chosen = np.full((len(block), min(count, block.shape[1])), -1, np.int32)
     height = max(1, BATCH // block.shape[1])
     for start in range(0, len(block), height):
-        part = slice(start, start + height)
-        others = np.arange(block.shape[1]) != targets[part, None]
-        chosen[part][strongest(block[part], others, count, rank)] = True
+        owner, row = strongest(block[start : start + height], count, rank)
+        chosen[start + owner, np.arange(len(owner)) - np.searchsorted(owner, owner)] = row
     return chosen
 
 
+def only_the_best(block: Array, chosen: Array, count: int, rank: str) -> Array:
+    """The block with all barred but the best `count` of the neighbours already chosen."""
+    d = np.take_along_axis(block, chosen, axis=1)
+    owner, place = strongest(d, count, rank)
+    kept = np.full_like(block, np.nan)
+    kept[owner, chosen[owner, place]] = d[owner, place]
+    return kept
+
+
 class Candidates:
-    """For each column, the rows that have a rating in it: pool "rated"."""
+    """For each column, the rows that have a rating in it: pool "rated".
+
+    Columns of like length are stacked, and padded with a row past the last, which a block bars.
+    """
 
     def __init__(self, values: Sparse) -> None:
         by_column = values.T.tocsr()
         self.values: Array = by_column.data
         self.starts: Array = by_column.indptr
-        self.sizes = row_sizes(by_column)
-        self._rows = np.pad(by_column.indices, (0, self.sizes.max()))
+        sizes = row_sizes(by_column)
+        self._stack_of = (4 * np.log2(sizes + 24)).astype(np.uint8)
+        self._place = np.empty(len(sizes), np.intp)
+        self._stacks: dict[int, Array] = {}
+        for stack in np.unique(self._stack_of):
+            columns = np.flatnonzero(self._stack_of == stack)
+            self._place[columns] = np.arange(len(columns))
+            real = np.arange(sizes[columns].max()) < sizes[columns, None]
+            self._stacks[stack] = np.full(real.shape, values.shape[0], np.int32)
+            self._stacks[stack][real] = by_column[columns].indices
 
-    def batches(self, columns: Array) -> Iterator[tuple[Array, Array, Array]]:
-        """Positions in `columns`, their candidates padded to one width, and which of those are real.
-
-        Columns of like size go together, so that little is padding.
-        """
-        order = np.argsort(self.sizes[columns], kind="stable")
-        sizes = self.sizes[columns[order]]
-        start = 0
-        while start < len(order):
-            widest = int(sizes[start] * 1.25) + 4
-            end = min(int(np.searchsorted(sizes, widest, "right")), start + max(1, BATCH // widest))
-            width = int(sizes[end - 1])
-            rows = sliding_window_view(self._rows, width)[self.starts[columns[order[start:end]]]]
-            yield order[start:end], rows, np.arange(width, dtype=sizes.dtype) < sizes[start:end, None]
-            start = end
+    def batches(self, columns: Array) -> Iterator[tuple[Array, Array]]:
+        """Some positions in `columns`, and the candidates of each."""
+        stack_of = self._stack_of[columns]
+        order = np.argsort(stack_of, kind="stable")
+        for members in np.split(order, np.flatnonzero(np.diff(stack_of[order])) + 1):
+            stack = self._stacks[stack_of[members[0]]]
+            height = max(1, BATCH // stack.shape[1])
+            for start in range(0, len(members), height):
+                batch = members[start : start + height]
+                yield batch, stack.take(self._place[columns[batch]], axis=0)

@@ -9,7 +9,15 @@ import numpy as np
 import pandas as pd
 
 from cfcore.recommender import formulas
-from cfcore.recommender.matrix import Array, RatingMatrix, Scale, checked_scale, likely_scale, positions
+from cfcore.recommender.matrix import (
+    Array,
+    RatingMatrix,
+    Scale,
+    as_text,
+    checked_scale,
+    likely_scale,
+    positions,
+)
 from cfcore.recommender.method import Method, MethodSpec
 from cfcore.recommender.model import Model
 from cfcore.recommender.neighbours import Neighbours
@@ -29,7 +37,7 @@ class Predictor:
         self.method = Method.of(method)
         self._given_scale = None if scale is None else checked_scale(scale)
         self._fitted: Model | None = None
-        self.users = self.items = pd.Index([], dtype=str)
+        self.users = self.items = as_text([])
 
     def fit(self, ratings: pd.DataFrame) -> Self:
         matrix = RatingMatrix.of(ratings)
@@ -65,7 +73,7 @@ class Predictor:
             scores = neighbours.total(self._model.weights(neighbours) * neighbours.value)
         else:
             scores = self._model.baseline_at(*self._newcomer())
-        best = _best_first(scores, without=rows)[:n]
+        best = _best_first(scores, without=rows, count=n)
         return pd.DataFrame({"item": self.items[best], "score": scores[best]})
 
     def reasons(self, profile: Profile, items: Iterable[object]) -> pd.DataFrame:
@@ -173,7 +181,10 @@ class Predictor:
         return pd.DataFrame(parts).sort_values("part", ascending=False, kind="stable", ignore_index=True)
 
 
-def _best_first(scores: Array, without: Array) -> Array:
+def _best_first(scores: Array, without: Array, count: int | None = None) -> Array:
     """Positions by falling score. Scores that differ only by rounding error stay in order."""
-    order = np.argsort(-scores.round(9), kind="stable")
-    return order[~np.isin(order, without)]
+    places, keys = np.delete(np.arange(len(scores)), without), -np.delete(scores, without).round(9)
+    if count is not None and count < len(keys):
+        contending = keys <= np.partition(keys, count)[count]
+        places, keys = places[contending], keys[contending]
+    return places[np.argsort(keys, kind="stable")[:count]]

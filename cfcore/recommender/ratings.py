@@ -103,7 +103,7 @@ def _from_content(content: bytes, titles: Files, scale: Scale | None, most: int)
 
 def _from_table(content: bytes, title_files: Files, scale: Scale | None, most: int) -> pd.DataFrame:
     scale = None if scale is None else checked_scale(scale)
-    table = Table(content, max_rows=most + 1, max_columns=MOST_GRID_COLUMNS)
+    table = Table(content, max_rows=most, max_columns=MOST_GRID_COLUMNS)
     cells = find_cells(table, zero_is_rating=scale is not None and scale[0] <= 0)
     del table
     ratings, notes = _cleaned(cells, scale)
@@ -149,7 +149,10 @@ def _cleaned(cells: Cells, scale: Scale | None) -> tuple[pd.DataFrame, list[str]
     leave_out(repeated, "with a user and item that are repeated further down; the last rating counts")
     if not kept.any():
         raise ValueError(" ".join(["No ratings were found.", *notes]))
-    ids = {name: table[name].cat.categories.take(table[name].cat.codes[kept]) for name in ("user", "item")}
+    ids = {
+        name: table[name].cat.categories.take(table[name].cat.codes.to_numpy()[kept])
+        for name in ("user", "item")
+    }
     return pd.DataFrame({**ids, "rating": values[kept]}), notes
 
 

@@ -11,12 +11,14 @@ from cfcore.recommender.arithmetic import EPSILON, ratio
 from cfcore.recommender.matrix import Array, Sparse, row_of_each, row_sizes, with_values
 from cfcore.recommender.method import Method
 
-BLOCK_BYTES = 80 * 2**20
-BLOCK_BYTES_A_RATING = 60
+BLOCK_BYTES = 40 * 2**20
+BLOCK_BYTES_A_RATING = 70
 """Larger data gets a larger block, in proportion, because only within a block is symmetry used."""
 TILE = 64
 """Rows made dense at once: few enough to stay in the processor's cache."""
-SPARSE_BATCH = 500_000
+SPARSE_BATCH = 200_000
+SPARSE_COST = 50
+"""Nanoseconds for each meeting of two ratings, when only the pairs that meet are visited."""
 DOUBLE_PRECISION_UP_TO = 30_000
 """With more ratings than this, single precision halves the time and the memory."""
 
@@ -43,11 +45,16 @@ class Similarities:
         self._needed = _needed_sums(method)
         # A row with one rating has at most one co-rater, which shrinking turns into 0.
         self._comparable = self.counts > (1 if method.shrink else 0)
+        self._comparable_count = int(self._comparable.sum())
         self._meetings = self._powers[0] @ np.bincount(values.indices).astype(self.dtype)
 
     def of(self, targets: Array) -> Array:
         """d from each of a few rows to every row."""
-        d = np.empty((len(targets), self.size), self.dtype)
+        d = np.zeros((len(targets), self.size), self.dtype)
+        # However few rows are made dense, the whole matrix is gone through once.
+        if SPARSE_COST * self._meetings[targets].sum() < 10 * self.values.nnz:
+            self._fill_sparsely(d, targets)
+            return d
         for start in range(0, len(targets), TILE):
             tile = slice(start, start + TILE)
             d[tile] = self._tile(targets[tile], self._powers, np.arange(self.size)).T
@@ -59,49 +66,56 @@ class Similarities:
         return np.asarray((rated @ rated[targets].T.toarray()).T.astype(int))
 
     def blocks(self, targets: Array) -> Iterator[tuple[Array, Array]]:
-        """Some of the targets, and d from each to every row. A block is valid until the next is asked for."""
+        """Some of the targets, and d from each to every row. A block is valid until the next is asked for.
+
+        NaN marks what can be no neighbour: the target itself, and one extra column.
+        """
         targets = targets[np.argsort(-self.counts[targets], kind="stable")]
         room = max(BLOCK_BYTES, BLOCK_BYTES_A_RATING * self.values.nnz) // self.dtype.itemsize
         height = max(1, min(len(targets), room // self.size))
-        buffer = np.zeros((height, self.size), self.dtype)
+        # Once it has freed this much, glibc stops handing each tile's scratch memory back to the system.
+        np.empty(2**24, np.uint8)
+        buffer = np.zeros((height, self.size + 1), self.dtype)
         for start in range(0, len(targets), height):
             rows = targets[start : start + height]
-            block = buffer[: len(rows)]
+            block, own = buffer[: len(rows)], (np.arange(len(rows)), rows)
             comparable = rows[self._comparable[rows]]  # the first ones, as they are sorted
-            if self._few_meetings(comparable):
-                written = self._fill_sparsely(block, comparable)
-                yield rows, block
-                for cells in written:
-                    block.ravel()[cells] = 0
-            else:
-                self._fill_densely(block, comparable)
-                yield rows, block
-                if start + height < len(targets):
-                    block.fill(0)
+            fill = self._fill_sparsely if self._few_meetings(comparable) else self._fill_densely
+            written = fill(block, comparable)
+            block[own] = block[:, -1] = np.nan
+            yield rows, block
+            if start + height < len(targets):
+                block[own] = block[:, -1] = block.ravel()[written] = 0
 
     def _few_meetings(self, rows: Array) -> bool:
         """Whether visiting only the pairs that share a column is quicker. The factors are measured costs."""
-        sparse_cost = 30 * self._meetings[rows].sum(dtype=float)
-        return bool(sparse_cost <= len(rows) * (0.4 * self.values.nnz + 8 * self.size))
+        sparse_cost = SPARSE_COST * self._meetings[rows].sum(dtype=float)
+        return bool(sparse_cost <= len(rows) * (0.3 * self.values.nnz + 5 * self._comparable_count))
 
-    def _fill_densely(self, block: Array, rows: Array) -> None:
+    def _fill_densely(self, block: Array, rows: Array) -> slice:
         """One triangle, mirrored. With the most rated rows first, the sparse factor soon has little left."""
         others = np.setdiff1d(np.flatnonzero(self._comparable), rows, assume_unique=True)
         order = np.concatenate([rows, others])
         ordered = _powers(self.values[order])
+        place = np.full(self.size + 1, self.size)
+        place[order] = np.arange(len(order))
         for start in range(0, len(rows), TILE):
             tile = rows[start : start + TILE]
             d = self._tile(tile, [_from_row(matrix, start) for matrix in ordered], order[start:])
-            block[start : start + len(tile), order[start:]] = d.T
-            block[start : len(rows), tile] = d[: len(rows) - start]
+            end = start + len(tile)
+            block[start:end, start : len(order)] = d.T
+            block[start : len(rows), start:end] = d[: len(rows) - start]
+            # These rows are now whole, so their columns can go back in place. The last is spare, and 0.
+            block[start:end] = block[start:end].take(place, axis=1)
+        return slice(len(rows) * block.shape[1])
 
     def _tile(self, tile: Array, powers: list[Sparse], rows: Array) -> Array:
         """d between `rows`, whose values are in `powers`, and a few rows made dense."""
-        dense = [matrix.T.toarray(order="C") for matrix in _powers(self.values[tile])]
+        dense = [matrix.toarray() for matrix in _powers(self.values[tile].T.tocsr())]
         sums = {(p, q): powers[p] @ dense[q] for p, q in self._needed}
         return self._from_sums(sums, rows[:, None], tile)
 
-    def _fill_sparsely(self, block: Array, rows: Array) -> list[Array]:
+    def _fill_sparsely(self, block: Array, rows: Array) -> Array:
         """Fill only the cells of rows that meet, and say which those are."""
         cells, written = block.ravel(), []
         batch_of_row = np.cumsum(self._meetings[rows], dtype=float) // SPARSE_BATCH
@@ -109,16 +123,16 @@ class Similarities:
             powers = _powers(self.values[rows[batch]])
             met = powers[0] @ self._transposed[0]
             a, b = batch[row_of_each(met)], met.indices
-            written.append(a * self.size + b)
+            written.append(a * block.shape[1] + b)
             sums = {(0, 0): met.data}
             for p, q in self._needed - {(0, 0)}:
                 # A product leaves out its zeros, so line it up with the others by way of the block.
                 product = powers[p] @ self._transposed[q]
                 cells[written[-1]] = 0
-                cells[batch[row_of_each(product)] * self.size + product.indices] = product.data
+                cells[batch[row_of_each(product)] * block.shape[1] + product.indices] = product.data
                 sums[p, q] = cells[written[-1]]
             cells[written[-1]] = self._from_sums(sums, rows[a], b)
-        return written
+        return np.concatenate(written)
 
     @cached_property
     def _transposed(self) -> list[Sparse]:
@@ -130,7 +144,8 @@ class Similarities:
         if self.method.norms == "all":
             norms = self.norms[a], self.norms[b]
         else:
-            norms = np.sqrt(sums[2, 0]), np.sqrt(sums[0, 2])
+            # Where a norm is 0 so is the dot product, and dividing is quicker with no zeros to step round.
+            norms = tuple(np.sqrt(sums[squares] + (sums[squares] == 0)) for squares in ((2, 0), (0, 2)))
         d = formulas.cosine(sums[1, 1], *norms)
         return np.asarray(formulas.shrunk(d, sums.get((0, 0)), self.method.shrink))
 
@@ -152,7 +167,8 @@ def _centred_on_pair(sums: Sums) -> Sums:
     centred = {(0, 0): count, (1, 1): sums[1, 1] - ratio(sums[1, 0] * sums[0, 1], count)}
     for square, plain in (((2, 0), (1, 0)), ((0, 2), (0, 1))):
         spread = sums[square] - ratio(sums[plain] ** 2, count)
-        centred[square] = np.where(spread > 1e-12 * sums[square], spread, 0)
+        constant = spread <= 1e-12 * sums[square]
+        centred[square], centred[1, 1] = np.where(constant, 0, spread), np.where(constant, 0, centred[1, 1])
     return centred
 
 

@@ -10,6 +10,8 @@ from datetime import datetime, time
 from typing import Any
 
 LARGEST_UNPACKED = 200 * 2**20
+MOST_VISITED = 10_000_000
+"""Cells, filled or not. One styled cell in the last column makes a row of 16,384."""
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 """What reading a cut-off, corrupt or encrypted zip raises."""
 
@@ -27,10 +29,13 @@ def workbook_rows(content: bytes, most_bytes: int) -> Iterator[list[str]]:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no cells
             workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         sheets: list[Any] = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        visited = 0
         for sheet in sheets:
             sheet.reset_dimensions()  # some programs state them wrongly
             filled = False
             for row in sheet.iter_rows():
+                if (visited := visited + len(row) + 1) > MOST_VISITED:
+                    raise ValueError("This sheet is formatted far beyond its table. Save it as CSV.")
                 cells = [_shown(cell) for cell in row]
                 filled = filled or any(cells)
                 yield cells

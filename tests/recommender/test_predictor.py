@@ -124,11 +124,12 @@ def test_single_precision_and_the_order_of_rows_change_nothing(catalogue, monkey
     assert np.quantile(abs(cfcore.Predictor().fit(catalogue).predict(*cells) - single), 0.995) < 1e-5
 
 
-def test_several_sizes_at_once_equal_each_alone(catalogue):
+@pytest.mark.parametrize("preset", ["damped", "neighbourhood"])
+def test_several_sizes_at_once_equal_each_alone(catalogue, preset):
     train, test = next(split(catalogue))
-    together = cfcore.Predictor().fit(train).predict_by_size(test["user"], test["item"], [30, 3])
+    together = cfcore.Predictor(preset).fit(train).predict_by_size(test["user"], test["item"], [30, 3])
     alone = (
-        cfcore.Predictor({"preset": "damped", "neighbours": 3}).fit(train).predict(test["user"], test["item"])
+        cfcore.Predictor({"preset": preset, "neighbours": 3}).fit(train).predict(test["user"], test["item"])
     )
     assert (together[1] == alone).all()
 
@@ -191,3 +192,20 @@ def test_too_much_work_is_refused_before_it_starts():
         cfcore.Predictor().fit(one_user)
     with pytest.raises(ValueError, match="compares up to"):
         cfcore.Predictor("neighbourhood").fit(one_user)
+
+
+@pytest.mark.parametrize("unit", [1, 1e6])
+def test_the_baseline_of_thinly_connected_ratings_is_the_minimum_norm_least_squares(unit):
+    rng = np.random.default_rng(0)
+    chain = [(user, user + step) for user in range(150) for step in (0, 1)]
+    islands = rng.integers(200, 300, (120, 2)).tolist()
+    ratings = pd.DataFrame(chain + islands, columns=["user", "item"]).drop_duplicates()
+    ratings["rating"] = unit * rng.integers(1, 6, len(ratings))
+    design, mean = (
+        pd.get_dummies(ratings[["user", "item"]].astype(str), dtype=float),
+        ratings["rating"].mean(),
+    )
+    biases = np.linalg.lstsq(design, ratings["rating"] - mean)[0]
+    users = [name.removeprefix("user_") for name in design if name.startswith("user_")]
+    fitted = cfcore.Predictor("item-cosine").fit(ratings).baseline(users, ["new"] * len(users))
+    assert fitted == pytest.approx(mean + biases[: len(users)], abs=1e-9 * unit)

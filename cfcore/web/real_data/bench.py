@@ -8,13 +8,14 @@ import streamlit as st
 
 from cfcore.grading.rounding import fixed
 from cfcore.recommender import experiments
-from cfcore.recommender.experiments import FEW_CO_RATERS, SIZES, STEPS, USUAL_SIZE, Curve
+from cfcore.recommender.experiments import SIZES, STEPS, USUAL_SIZE, Curve
 from cfcore.recommender.method import PRESETS, Method
 from cfcore.web import charts
 from cfcore.web.real_data.catalogue import Catalogue
 from cfcore.web.real_data.films import show_table
 
 FEWEST_RATINGS = 100
+FEW_CO_RATERS = 2
 LABS = {
     "Centred cosine": PRESETS["centred-cosine"],
     "User Pearson": PRESETS["user-pearson"],
@@ -63,15 +64,16 @@ def _show_failure(catalogue: Catalogue) -> None:
     if pairs.empty:
         st.info("No two of the sampled films share a rater, so there are no neighbours to look at.")
         return
+    chosen = pairs.loc[pairs["chosen"], "co_raters"]
     finding = (
-        f"{experiments.share_of_accidents(pairs):.0%} of the neighbours chosen for a sample of these films "
-        f"rest on {FEW_CO_RATERS} co-raters or fewer"
+        f"of {len(chosen):,} neighbours chosen for a sample of these films, "
+        f"{(chosen <= FEW_CO_RATERS).sum():,} rest on {FEW_CO_RATERS} co-raters or fewer"
     )
     st.markdown(
         "If just one person rated both films, their cosine is +1 or −1 whatever that person thought. "
         f"Choosing the largest |d| seeks out such accidents: **{finding}**."
     )
-    st.plotly_chart(_scatter(pairs), config=charts.CONFIG, alt=f"|d| against co-raters. {finding}.")
+    st.plotly_chart(_scatter(pairs), config=charts.CONFIG, alt=f"|d| against co-raters: {finding}.")
 
 
 def _show_mending(catalogue: Catalogue) -> None:
@@ -80,7 +82,7 @@ def _show_mending(catalogue: Catalogue) -> None:
         step.name: _curve(catalogue, step.name, step.method, (2 + at) / (2 + len(STEPS)))
         for at, step in enumerate(STEPS)
     }
-    story, plot = st.columns([2, 3], gap="large")
+    story, plot = st.columns([2, 3], gap="medium")
     with story:
         st.markdown(
             "\n".join(
@@ -106,8 +108,8 @@ def _show_mending(catalogue: Catalogue) -> None:
 
 def _scatter(pairs: pd.DataFrame) -> go.Figure:
     kinds = {
-        False: ("Other pairs", {"color": charts.BLUE, "size": 5, "opacity": 0.35}),
-        True: ("Chosen as neighbours", {"color": charts.RED, "size": 11, "symbol": "diamond"}),
+        False: ("Other pairs", {"color": charts.BLUE, "size": 5, "opacity": 0.5}),
+        True: ("Chosen as neighbours", {"color": charts.RED, "size": 9, "symbol": "diamond", "opacity": 0.8}),
     }
     data = [
         {

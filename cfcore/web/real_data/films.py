@@ -26,7 +26,7 @@ _MEASURES = {
 
 
 def show_recommendations(catalogue: Catalogue) -> None:
-    asking, answer = st.columns([2, 3], gap="large")
+    asking, answer = st.columns([2, 3], gap="medium")
     with asking:
         liked = _choose_films(catalogue, "Films that you like", "likes", 2)
         preset = _choose_measure("recommend", ["damped", "item-cosine"])
@@ -72,7 +72,7 @@ def _recommendation(
 
 def show_predictions(catalogue: Catalogue) -> None:
     model, titles = catalogue.model("damped"), catalogue.titles
-    asking, answer = st.columns([2, 3], gap="large")
+    asking, answer = st.columns([2, 3], gap="medium")
     with asking:
         seen = _choose_films(catalogue, "Films that you have seen", "seen", 3)
         ratings = {item: _rate(catalogue, item, model.scale, at) for at, item in enumerate(seen)}
@@ -122,7 +122,7 @@ def _rate(catalogue: Catalogue, item: str, scale: tuple[float, float], place: in
 
 
 def show_similar(catalogue: Catalogue) -> None:
-    film, measure = st.columns(2, gap="large")
+    film, measure = st.columns(2, gap="medium")
     item = film.selectbox(
         "Film",
         catalogue.searchable,
@@ -137,7 +137,7 @@ def show_similar(catalogue: Catalogue) -> None:
         "Most similar": others.query("similarity > 0"),
         "Most opposite": others.query("similarity < 0")[::-1],
     }
-    for column, (name, films) in zip(st.columns(2, gap="large"), ends.items(), strict=True):
+    for column, (name, films) in zip(st.columns(2, gap="medium"), ends.items(), strict=True):
         with column:
             rows = [
                 (catalogue.titles[other], fixed(d, 3), f"{n:,}") for other, d, n in films[:SHOWN].to_numpy()
@@ -174,6 +174,7 @@ def _choose_films(catalogue: Catalogue, label: str, key: str, to_start: int) -> 
         placeholder="Type a title",
         help=f"The {len(catalogue.searchable):,} most rated can be found here." if cut else None,
         select_all=False,
+        wrap=True,
         key=f"real_{key}_{catalogue.key}",
         persist_state="session",
     )

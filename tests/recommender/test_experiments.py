@@ -1,0 +1,36 @@
+from itertools import pairwise
+
+import pytest
+
+import cfcore
+from cfcore.recommender.experiments import STEPS, USUAL_SIZE, curve, sample_pairs
+from cfcore.recommender.simulated import simulate, simulated_titles
+
+RATINGS = simulate(800, 800, 25_000, seed=5)
+
+
+def test_the_lecture_loses_to_its_baseline_and_each_step_up_to_damped_helps():
+    curves = [curve(RATINGS, step.method) for step in STEPS[:5]]
+    errors = [each.by_size[USUAL_SIZE] for each in curves]
+    assert errors[0] > curves[0].baseline > curves[-1].baseline > errors[-1]
+    assert all(before > after for before, after in pairwise(errors))
+    assert STEPS[4].method.preset == "damped"
+
+
+def test_the_chosen_neighbours_are_accidents():
+    pairs = sample_pairs(RATINGS)
+    assert (pairs.query("chosen")["co_raters"] <= 2).mean() > 0.9
+    assert pairs.query("co_raters >= 30")["strength"].max() < 0.9
+
+
+@pytest.mark.parametrize(
+    "method", ["damped", "item-cosine", "centred-cosine", "neighbourhood", STEPS[5].method]
+)
+def test_a_trace_adds_up_to_the_prediction_with_nothing_unexplained(method):
+    predictor, titles = cfcore.Predictor(method).fit(RATINGS), simulated_titles(800)
+    rated = dict(zip(RATINGS["item"].value_counts().index, [4, 3, 2, 4, 3], strict=False))
+    for item, _, prediction in predictor.predict_for(rated)[100::100].itertuples(index=False):
+        trace = predictor.trace(rated, item, titles)
+        assert trace.prediction == pytest.approx(prediction)
+        explained = sum(amount for name, amount in trace.parts if not name.startswith("Clipped"))
+        assert explained == pytest.approx(prediction, abs=1e-5) or prediction in (1, 5)
