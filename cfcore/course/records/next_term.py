@@ -1,0 +1,68 @@
+"""Next term's course, as a backup to restore wherever it will run. This term's is left as it is."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import IO, Any
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from cfcore.course import assignments, audit, course, dates
+from cfcore.course.database import transaction
+from cfcore.course.people import Person
+from cfcore.course.records import backup
+from cfcore.course.records.copying import copy
+from cfcore.course.schema import assignments as tables
+from cfcore.course.schema.lms import lti_key, lti_platform, oidc_provider
+from cfcore.course.schema.people import people
+from cfcore.course.schema.work import problems
+from cfcore.course.terms import DATES, Assignment
+
+FILE_NAME = "next-term.cflab"
+LONGEST_SHIFT = timedelta(days=3660)
+# Anything not named here stays behind, so that a new table cannot carry students into another term.
+_CARRIED = (tables.assignments, tables.discussion, lti_key, lti_platform, oidc_provider)
+
+
+def first_day() -> date:
+    """When this term's first assignment opens, in the course's zone."""
+    zone = dates.calendar().zone
+    if not (everything := assignments.listed(drafts=True)):
+        raise ValueError("This course has no assignments to carry into next term.")
+    return min(dates.wall(assignment.opens_at, zone) for assignment in everything).date()
+
+
+def planned(starts: date) -> list[Assignment]:
+    """Every assignment, moved so that the first opens on this day. Times of day stay as they are."""
+    shift, zone = starts - first_day(), dates.calendar().zone
+    if abs(shift) > LONGEST_SHIFT:
+        raise ValueError(f"{starts:%d %B %Y} is more than ten years from this term. Check the year.")
+    return [_moved(assignment, shift.days, zone) for assignment in assignments.listed(drafts=True)]
+
+
+def write(actor: Person | None, file: IO[bytes], name: str, starts: date) -> list[Assignment]:
+    """The assignments, the prompts, the instructors and the sign-in settings, and no student or TA."""
+    if actor:
+        actor.require("instructor")
+    moved, zone = planned(starts), dates.calendar().time_zone
+
+    def fill(source: sa.Connection, target: sa.Connection) -> None:
+        course.create(target, name, zone)
+        copy(source, target, people, people.c.role == "instructor", people.c.active)
+        copy(source, target, problems, problems.c.digest.in_(sa.select(tables.assignments.c.problem)))
+        for table in _CARRIED:
+            copy(source, target, table)
+        for assignment in moved:
+            row = tables.assignments.update().where(tables.assignments.c.id == assignment.id)
+            target.execute(row.values({name: getattr(assignment, name) for name in DATES}))
+
+    manifest = backup.write(file, fill)
+    with transaction() as connection:
+        audit.log(connection, actor, "Made next term's course", f"{manifest.course}, from {starts}")
+    return moved
+
+
+def _moved(assignment: Assignment, days: int, zone: ZoneInfo) -> Assignment:
+    given = {name: moment for name in DATES if (moment := getattr(assignment, name))}
+    moved: dict[str, Any] = {name: dates.shifted(moment, days, zone) for name, moment in given.items()}
+    return replace(assignment, **moved)

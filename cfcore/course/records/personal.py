@@ -1,0 +1,120 @@
+"""One student's data, exported or erased. Both follow foreign keys, so a new table needs nothing here."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import sqlalchemy as sa
+
+import cfcore.course.schema  # noqa: F401 (declares every table)
+from cfcore.course import audit, course, people, problems
+from cfcore.course.database import engine, metadata, now, transaction
+from cfcore.course.people import Person
+from cfcore.course.schema import people as tables
+from cfcore.course.schema.people import password_tries, staff_log
+
+ERASED = "(erased)"
+_SECRETS = ("password_hash", "guest_token", "token")
+_JSON_TEXT = ("boxes", "content")
+_SHORTEST_IDENTIFIER = 5  # a shorter one, such as 100, may well be another word or number in the log
+_PROBLEMS = metadata.tables["problems"]
+
+Rows = dict[sa.Table, sa.ColumnElement[bool]]
+
+
+def export(actor: Person | None, person_id: int) -> bytes:
+    """A JSON file of every row that is theirs or about them, with the problems that they were set."""
+    with transaction() as connection:
+        student = _student(connection, actor, person_id)
+        chosen = _theirs(student)
+        chosen[_PROBLEMS] = _PROBLEMS.c.digest.in_(_problems_in(connection, chosen))
+        chosen[staff_log] = _in_the_log(student)
+        found = {table.name: list(_readable(connection, table, where)) for table, where in chosen.items()}
+        current = course.current()
+        audit.log(connection, actor, "Exported a student's data", about=student.id)
+    about = {"format": 1, "course": current and current.name, "student": student.label, "exported_at": now()}
+    content = about | {name: rows for name, rows in found.items() if rows}
+    return json.dumps(content, indent=1, ensure_ascii=False, default=lambda at: at.isoformat()).encode()
+
+
+def erase(actor: Person | None, person_id: int) -> None:
+    """Delete a student and all their work, the problems that only they had, and their name in the log."""
+    with transaction() as connection:
+        course.lock(connection)
+        student = _student(connection, actor, person_id)
+        theirs = _theirs(student)
+        had = _problems_in(connection, theirs)
+        _clean_log(connection, student)
+        for table in reversed(metadata.sorted_tables):
+            if table in theirs:
+                connection.execute(table.delete().where(theirs[table]))
+        unused = [~sa.exists().where(key.parent == key.column) for key in _keys_to(_PROBLEMS)]
+        connection.execute(_PROBLEMS.delete().where(_PROBLEMS.c.digest.in_(had), *unused))
+        audit.log(connection, actor, "Erased a student")
+    problems.load.cache_clear()
+    if engine().dialect.name == "sqlite":
+        with engine().connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")  # the journal holds old pages
+
+
+def _student(connection: sa.Connection, actor: Person | None, person_id: int) -> Person:
+    if actor:
+        actor.require("instructor")
+    person = people.get(connection, person_id)
+    if person.role != "student":
+        raise ValueError("That person is not a student of this course.")
+    return person
+
+
+def _keys_to(target: sa.Table) -> list[sa.ForeignKey]:
+    return [key for table in metadata.sorted_tables for key in table.foreign_keys if key.references(target)]
+
+
+def _theirs(student: Person) -> Rows:
+    """The rows that cannot outlive a person, by table."""
+    paths: dict[sa.Table, list[sa.ColumnElement[bool]]] = defaultdict(list)
+    paths[tables.people].append(tables.people.c.id == student.id)
+    paths[password_tries].append(password_tries.c.account == str(student.id))
+    for table in metadata.sorted_tables:
+        for key in _keys_to(table) if table in paths else ():
+            if key.ondelete == "CASCADE":
+                paths[key.parent.table].append(
+                    key.parent.in_(sa.select(key.column).where(sa.or_(*paths[table])))
+                )
+    return {table: sa.or_(*ways) for table, ways in paths.items()}
+
+
+def _problems_in(connection: sa.Connection, rows: Rows) -> set[str]:
+    columns = [key.parent for key in _keys_to(_PROBLEMS) if key.parent.table in rows]
+    queries = [sa.select(column).where(rows[column.table], column.is_not(None)) for column in columns]
+    return set(connection.scalars(sa.union(*queries)))
+
+
+def _readable(connection: sa.Connection, table: sa.Table, where: sa.ColumnElement[bool]) -> Iterator[Any]:
+    columns = [column for column in table.c if column.name not in _SECRETS]
+    for row in connection.execute(sa.select(*columns).where(where).order_by(*table.primary_key)).mappings():
+        yield {name: json.loads(value) if name in _JSON_TEXT else value for name, value in row.items()}
+
+
+def _in_the_log(student: Person) -> sa.ColumnElement[bool]:
+    # What they did to others, if they were once a TA, is those others' data.
+    acted_alone = (staff_log.c.actor_id == student.id) & staff_log.c.subject_id.is_(None)
+    return (staff_log.c.subject_id == student.id) | acted_alone
+
+
+def _clean_log(connection: sa.Connection, student: Person) -> None:
+    """What staff did stays on record, without who it was done to or the reason given."""
+    log = staff_log.c
+    connection.execute(staff_log.update().where(log.actor_id == student.id).values(actor_name=ERASED))
+    connection.execute(staff_log.update().where(log.subject_id == student.id).values(detail=ERASED))
+    known_by = (student.email, student.sortable_name, student.name, student.username, student.student_id)
+    words = [
+        re.escape(text) for text in known_by if len(text) >= _SHORTEST_IDENTIFIER or text == student.name
+    ]
+    mention = re.compile(rf"(?<!\w)({'|'.join(filter(None, words))})(?!\w)", re.IGNORECASE)
+    for entry, detail in connection.execute(sa.select(log.id, log.detail)).all():
+        if any(words) and mention.search(detail):
+            cleaned = mention.sub(ERASED, detail)
+            connection.execute(staff_log.update().where(log.id == entry).values(detail=cleaned))

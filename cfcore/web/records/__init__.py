@@ -1,0 +1,1 @@
+"""The parts of the Records page, and the grade files that the gradebook offers."""

@@ -1,0 +1,51 @@
+"""A backup of this course, and next term's course in the same kind of file."""
+
+from datetime import timedelta
+
+import streamlit as st
+
+from cfcore.course import assignments, dates
+from cfcore.course.records import next_term
+from cfcore.web import widgets
+
+
+def show_backup() -> None:
+    st.write(
+        "One file holds the whole course as it stands at this moment. Students can go on working meanwhile. "
+        "It has everyone's marks and the LMS's keys, so keep it as safe as the server."
+    )
+    widgets.download_button("A backup", "/download/backup", primary=True)
+    st.write("To put it back, on this server or another, run:")
+    st.code("cflab course restore FILE", language=None)
+
+
+def show_next_term() -> None:
+    if not assignments.listed(drafts=True):
+        st.caption("Once this course has assignments, you can carry them into another term here.")
+        return
+    st.write(
+        "Next term's course has these assignments on new dates, the discussion's prompts, the instructors "
+        "and the sign-in settings. It has no students or TAs. This course stays as it is."
+    )
+    current, first = dates.calendar(), next_term.first_day()
+    left, right = st.columns(2)
+    name = left.text_input("Its name", current.name, max_chars=100)
+    starts = right.date_input(
+        "Its first assignment opens on", first + timedelta(weeks=52), format="YYYY-MM-DD"
+    )
+    moved = next_term.planned(starts)
+    rows = [
+        {"Assignment": a.title, "Opens": current.when(a.opens_at), "Due": current.when(a.due_at)}
+        for a in moved
+    ]
+    st.dataframe(rows, hide_index=True)
+    if starts.weekday() != first.weekday():
+        st.caption(f"This term's first opened on a {first:%A}. Choose a {first:%A} to keep every weekday.")
+    if shared := [assignment.title for assignment in moved if assignment.problem]:
+        seen = f"This term's students have seen the one matrix of: {', '.join(shared)}. You may want another."
+        st.caption(widgets.plain(seen))
+    widgets.download_button(
+        "Next term's course", "/download/next-term", primary=True, name=name, starts=starts
+    )
+    st.write("To start it, run this on a new server, or add `--replace` here once this term is backed up:")
+    st.code(f"cflab course restore {next_term.FILE_NAME}", language=None)

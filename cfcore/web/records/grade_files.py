@@ -1,0 +1,96 @@
+"""Choosing a grade file, with who it leaves out shown before it is downloaded."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+import streamlit as st
+
+from cfcore.course import assignments
+from cfcore.course.people import STAFF, Person
+from cfcore.course.records import filling, grade_files
+from cfcore.course.records.filling import Download, Target
+from cfcore.course.records.grade_files import FORMATS, GradeFile, Marks
+from cfcore.web import widgets
+from cfcore.web.identity import require
+from cfcore.web.widgets import plain
+
+
+@dataclass(frozen=True)
+class Order:
+    """An uploaded file, waiting for the route that will fill it in with the marks of that moment."""
+
+    owner: int
+    download: Download
+    chosen: dict[str, Target | None]
+
+    def fill_in(self, marks: Marks) -> GradeFile:
+        return filling.fill_in(self.download, marks, self.chosen)
+
+
+# Each lives as long as the session that holds it.
+orders: WeakValueDictionary[str, Order] = WeakValueDictionary()
+
+
+def offer(section: str | None = None, assignment_ids: Sequence[int] = ()) -> None:
+    """For one section or all. With no assignments given, staff may choose among the published ones."""
+    staff = require(*STAFF)
+    titles = {assignment.id: assignment.title for assignment in assignments.listed()}
+    if not (titles or assignment_ids):
+        st.caption("Grade files appear here once an assignment is published.")
+        return
+    lms = st.radio("File for", FORMATS, format_func=lambda key: FORMATS[key].name, horizontal=True, key="lms")
+    wanted = list(assignment_ids) or st.multiselect(
+        "Assignments", titles, format_func=titles.__getitem__, placeholder="All of them", key="graded"
+    )
+    with widgets.errors_here():
+        marks = grade_files.marks(staff, wanted, section or "")
+        query: dict[str, object] = {"lms": lms, "assignment": wanted, "section": section or ""}
+        if order := _own_file(staff, lms, marks):
+            query["fill"] = token = st.session_state.setdefault("grade-order-token", secrets.token_urlsafe())
+            orders[token] = st.session_state["grade-order"] = order
+        file = order.fill_in(marks) if order else FORMATS[lms].write(marks)
+        _describe(file, lms)
+        if file.rows:
+            label = f"Grades of {len(file.rows):,} student{'s' * (len(file.rows) != 1)}"
+            widgets.download_button(label, "/download/grades.csv", primary=True, **query)
+            where = f"Import it in {FORMATS[lms].name} under {FORMATS[lms].where}. " * bool(
+                FORMATS[lms].where
+            )
+            st.caption(f"{where}A missing mark is an empty cell, not a zero.")
+
+
+def _own_file(staff: Person, lms: str, marks: Marks) -> Order | None:
+    if lms == "csv":
+        return None
+    name = FORMATS[lms].name
+    with st.expander(f"Fill in your own download from {name}", expanded=lms == "blackboard"):
+        label = f"The gradebook as {name} saved it. The marks then go into the columns that you made there."
+        if not (upload := st.file_uploader(label, key=f"download-{lms}", max_upload_size=20)):
+            return None
+        download = filling.read_download(upload.getvalue())
+        if download.lms != lms:
+            raise ValueError(f"This looks like a file from {FORMATS[download.lms].name}, not from {name}.")
+        options = [None, *download.targets]
+        chosen = {
+            title: st.selectbox(
+                f"Column for {plain(title)}",
+                options,
+                options.index(download.target_for(title)),
+                format_func=lambda target: download.layout.headings[target.at] if target else "Leave it out",
+                placeholder="Leave it out",
+            )
+            for title in marks.titles
+        }
+    return Order(staff.id, download, chosen)
+
+
+def _describe(file: GradeFile, lms: str) -> None:
+    for note in file.notes:
+        st.caption(plain(note))
+    if file.unmatched:
+        cure = f"Importing the roster from {FORMATS[lms].name} on the People page usually cures this."
+        st.warning(f"Left out: {len(file.unmatched):,} of the students. {file.why_unmatched} {cure}")
+        rows = [{"Name": s.name, "Signs in as": s.login, "Section": s.section} for s in file.unmatched]
+        st.dataframe(rows, hide_index=True, height="auto" if len(rows) < 6 else 220)

@@ -1,0 +1,24 @@
+"""What staff did, and when."""
+
+import streamlit as st
+
+from cfcore.course.people import Person
+from cfcore.course.records import staff_log
+from cfcore.web import widgets
+
+_SHOWN = 500
+
+
+def show_log(instructor: Person) -> None:
+    search = st.text_input(
+        "Search the log", placeholder="A name, an assignment, or a word such as “overrode”"
+    )
+    found = staff_log.actions(instructor, search, most=_SHOWN + 1)
+    if not found:
+        st.caption("Nothing in the log has those words." if search else "Staff have done nothing yet.")
+        return
+    rows = [dict(zip(staff_log.HEADINGS, row, strict=True)) for row in staff_log.as_rows(found[:_SHOWN])]
+    st.dataframe(rows, hide_index=True)
+    if len(found) > _SHOWN:
+        st.caption(f"These are the latest {_SHOWN}.")
+    widgets.download_button("The whole log", "/download/staff-log.csv")
