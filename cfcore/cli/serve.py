@@ -1,7 +1,9 @@
 """`cflab serve`."""
 
 import os
+import signal
 import socket
+import sys
 import tempfile
 from ipaddress import ip_address
 
@@ -25,6 +27,7 @@ def serve(port: int, host: str, demo: bool) -> None:
     address = _check_address(host, port)
     if not demo:
         return _run(host, port, address)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the folder is still removed
     with tempfile.TemporaryDirectory(prefix="cflab-demo-", ignore_cleanup_errors=True) as folder:
         os.environ["CFLAB_DATA"] = folder
         for setting in ("CFLAB_DATABASE_URL", "CFLAB_PUBLIC_URL"):

@@ -1,14 +1,15 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
 
-from cfcore.course import sign_ins
+from cfcore.course import assignments, gradebook, regrades, sign_ins
 from cfcore.course.database import close, now, transaction, upsert
 from cfcore.course.lms import outbox, registration, remote, scores, services
 from cfcore.course.schema.assignments import standings
 from cfcore.web import cookies
-from tests.assignments import make_assignment
+from tests.assignments import answer, make_assignment
 from tests.lms.mock import INSTRUCTOR, L
 from tests.people import make_person
 
@@ -213,3 +214,16 @@ def test_scores_go_only_to_a_students_own_lms_course(lms, sam, lab, arrive, inst
     give_mark(lab, make_person(), 10)
     later()
     assert (lms.grades, scores.report().unlinked) == ({"sam": 0.5}, 2)
+
+
+def test_real_marks_overrides_and_regrades_all_arrive(lms, arrive, lab, instructor, later):
+    sam, assignment = arrive("sam"), assignments.get(lab)
+    answer(sam, assignment, {"sim(M1,M3)": "0.85"})
+    later()
+    assert lms.grades == {"sam": 0}
+    regrades.apply(instructor, regrades.preview(instructor, replace(assignment, tolerance=0.05)))
+    later(minutes=1)
+    assert 0 < lms.grades["sam"] == pytest.approx(gradebook.standing(lab, sam).points / 10)
+    gradebook.override(instructor, lab, sam.id, 9, "Worked on paper")
+    later(minutes=1)
+    assert lms.grades == {"sam": 0.9}

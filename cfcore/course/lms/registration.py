@@ -1,6 +1,8 @@
 """How this course and an LMS know each other: the platform's details, its courses, and our key."""
 
+import json
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -139,7 +141,13 @@ def tool_key() -> RSAKey:
                 upsert(connection, lti_key).values(id=1, private_jwk=made).on_conflict_do_nothing()
             )
             stored = connection.execute(query).scalar_one()
-    return RSAKey.import_key(stored)
+    return _imported(json.dumps(stored))
+
+
+@lru_cache(maxsize=1)
+def _imported(private_jwk: str) -> RSAKey:
+    """Checking a private key is slow, and anyone may ask for its public half."""
+    return RSAKey.import_key(json.loads(private_jwk))
 
 
 def assignment_url(base_url: str, assignment_id: int) -> str:

@@ -111,7 +111,7 @@ class Directory:
 def possible_matches(connection: sa.Connection, entry: Entry) -> list[Person]:
     """Everyone who could bear on one entry, which saves indexing a whole class for each arrival."""
     given = {field: value for field in IDENTIFIERS if (value := getattr(entry, field))}
-    bare = [value.lower().lstrip("0") for value in given.values()]
+    bare = [sa.func.lower(value.lstrip("0")) for value in given.values()]
     alike = [sa.func.ltrim(sa.func.lower(table.c[field]), "0").in_(bare) for field in IDENTIFIERS]
     incomparable = sa.and_(sa.true(), *(table.c[field] == "" for field in given))
     query = sa.select(*COLUMNS).where(table.c.role.in_(MEMBERS), sa.or_(incomparable, *alike))

@@ -1,5 +1,7 @@
 """A connected LMS from day to day: links, scores and the roster."""
 
+from collections import Counter
+
 import streamlit as st
 
 from cfcore.course import people
@@ -48,6 +50,9 @@ def show_scores(actor: Person) -> None:
         st.warning(
             f"Students whose marks have nowhere to go: {report.unlinked}. Sync the roster to link them."
         )
+    reasons = Counter(row["Reason"] for row in report.undelivered if row["Reason"])
+    for reason, _ in reasons.most_common(3):  # in full, since the table cuts them short
+        st.error(plain(reason))
     if report.undelivered:
         st.dataframe(report.undelivered, hide_index=True)
     with st.container(horizontal=True):
