@@ -16,11 +16,11 @@ from cfcore.labs.hints import what_to_check
 from cfcore.labs.key import TOLERANCE, Answer, Key, key_of
 from cfcore.labs.mistakes import Mistake
 from cfcore.labs.problem import Problem
-from cfcore.labs.problem_file import MOST_ASKED
 
 GRADER_VERSION = 1
 """Kept with each attempt. Raise it when the same answer could get another verdict."""
 
+MOST_ANSWERS = 5000
 RIGHT = "That is right."
 
 _RATING_KINDS = ("mean", "baseline", "predict")
@@ -40,10 +40,8 @@ def grade(
     earlier: Mapping[str, Any] | None = None,
 ) -> dict[str, Verdict]:
     """A verdict for each answer, given as typed. `earlier` answers carry forward without being graded."""
-    if not isinstance(answers, Mapping) or len(answers) > 4 * MOST_ASKED:
-        raise ValueError(
-            f'The answers must be up to {4 * MOST_ASKED:,} pairs such as {{"score(M1)": "1.58"}}.'
-        )
+    if not isinstance(answers, Mapping) or len(answers) > MOST_ANSWERS:
+        raise ValueError(f'The answers must be up to {MOST_ANSWERS:,} pairs such as {{"score(M1)": "1.58"}}.')
     if not 0 <= tolerance <= 1:
         raise ValueError("The tolerance must be from 0 to 1.")
     cells = {name: read_cell(name, problem) for name in {**(earlier or {}), **answers}}

@@ -12,7 +12,7 @@ from typing import Any
 
 from cfcore.labs import problem_file
 from cfcore.labs.asking import default_ask
-from cfcore.labs.cells import Cell, name_of, read_cell
+from cfcore.labs.cells import KINDS, Cell, name_of, read_cell
 from cfcore.recommender.method import Method
 
 Pair = tuple[str, str]
@@ -38,11 +38,20 @@ class Problem:
     def from_dict(data: Mapping[str, Any]) -> Problem:
         problem = Problem(**problem_file.checked_fields(data))
         if data.get("ask") is None:
-            return problem.asking(default_ask(problem))
+            return problem.asking([cell for cell in default_ask(problem) if problem._fits_on_paper(cell)])
         try:
-            return problem.asking([read_cell(text, problem) for text in data["ask"]])
+            cells = [read_cell(text, problem) for text in data["ask"]]
         except ValueError as error:
             raise ValueError(f"ask: {error}") from None
+        for cell in cells:
+            if not problem._fits_on_paper(cell):
+                raise ValueError(
+                    f"ask: {name_of(cell)} can be asked over {problem_file.MOST_ERRORS} ratings at most."
+                )
+        return problem.asking(cells)
+
+    def _fits_on_paper(self, cell: Cell) -> bool:
+        return KINDS[cell[0]].step != "errors" or len(self.pairs(cell[1])) <= problem_file.MOST_ERRORS
 
     @staticmethod
     def from_json(content: bytes) -> Problem:

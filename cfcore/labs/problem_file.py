@@ -12,7 +12,9 @@ MOST_BYTES = 1_000_000
 MOST_NAMES = 50
 """Items, and likewise users."""
 LONGEST_NAME = 80
-MOST_ASKED = 500
+MOST_ASKED = 250
+MOST_ERRORS = 200
+"""Ratings in an asked RMSE."""
 WIDEST_SCALE = 1000
 
 _REQUIRED = ("format", "method", "items", "users", "ratings")

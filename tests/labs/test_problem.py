@@ -108,3 +108,11 @@ def test_grading_loads_neither_the_web_nor_the_database():
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
         == "\n"
     )
+
+
+def test_an_rmse_too_long_for_paper_can_be_solved_but_not_asked():
+    names = {"items": [f"M{n}" for n in range(15)], "users": [f"U{n}" for n in range(15)]}
+    data = {"format": 1, "method": "neighbourhood", "ratings": [[3] * 15] * 15, **names}
+    assert cfcore.solve(cfcore.Problem.from_dict(data), ["rmse(train)"]) == {"rmse(train)": 0}
+    with pytest.raises(ValueError, match="200 ratings at most"):
+        cfcore.Problem.from_dict(data | {"ask": ["rmse(train)"]})

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -38,6 +38,11 @@ _READS_FROM = {
 }
 
 
+class _Asked(NamedTuple):
+    cell: Cell
+    box: Box
+
+
 class View:
     """What the templates ask of a piece of work."""
 
@@ -70,7 +75,9 @@ class View:
                 }
                 for name in names
             },
-            "summary": macros("summary.html").summary(self),
+            "summary": macros("summary.html").summary(
+                self.work, [_Asked(cell, self.work.box(cell)) for cell in asked.values()]
+            ),
             "done": sum(self.work.box(name).earned for name in asked),
             "known": sum(map(self.work.knows, asked.values())),
         }
@@ -209,17 +216,3 @@ class View:
         return (
             at_stake and f"This help costs {self.rules.cost(rung):.0%} of the mark for {at_stake}. Take it?"
         )
-
-    # The summary
-
-    def cells_where(self, test: str) -> list[Cell]:
-        return [cell for cell in self.problem.asked if _TESTS[test](self.work.box(cell))]
-
-
-_TESTS = {
-    "earned": lambda box: box.earned,
-    "unaided": lambda box: box.unaided,
-    "helped": lambda box: box.help,
-    "open": lambda box: not box.earned,
-    "carried": lambda box: box.status == "carried",
-}
