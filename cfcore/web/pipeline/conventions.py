@@ -6,7 +6,7 @@ import streamlit as st
 
 from cfcore.grading.rounding import fixed
 from cfcore.labs.bands import BandSheet
-from cfcore.labs.cells import neighbours_cell
+from cfcore.labs.cells import Cell, neighbours_cell
 from cfcore.labs.edge_cases import edge_case
 from cfcore.labs.key import Key
 from cfcore.labs.sheet import Sheet
@@ -61,7 +61,7 @@ def show_conventions() -> None:
             "Chooses": rules["Chooses"],
             "Neighbours": [Tile(_neighbours(sheet, user, item), mark="words") for sheet in sheets.values()],
             "Combines": rules["Combines"],
-            "Prediction": [Tile(fixed(sheet[prediction]), 0.4, "result") for sheet in sheets.values()],
+            "Prediction": [Tile(_outcome(sheet, prediction), 0.4, "result") for sheet in sheets.values()],
         }
         title = f"{item} with {other}, and {user}'s rating of {item}"
         show_heatmap("conventions", title, list(table), list(sheets), list(table.values()))
@@ -77,8 +77,16 @@ def show_conventions() -> None:
         if fold.open:
             for column, (title, sheet) in zip(st.columns(3, gap="medium"), sheets.items(), strict=True):
                 with column:
-                    steps = [(f"{title}: similarity", [pair]), (f"{title}: prediction", [prediction])]
-                    parts.show_arithmetic(sheet.problem, steps)
+                    last = ("numerator", user, item) if sheet.method.combine == "sum" else prediction
+                    steps: dict[str, list[Cell]] = {
+                        f"{title}: similarity": [pair],
+                        f"{title}: prediction": [last],
+                    }
+                    parts.show_arithmetic(sheet.problem, steps.items())
+
+
+def _outcome(sheet: Sheet, prediction: Cell) -> str:
+    return "score " * (sheet.method.combine == "sum") + fixed(sheet[prediction])
 
 
 def _neighbours(sheet: Sheet, user: str, item: str) -> str:

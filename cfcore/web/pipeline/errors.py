@@ -20,7 +20,7 @@ def show_errors() -> None:
     with words:
         errors = lesson(sheet.problem, "errors")
         st.markdown(f"{errors.text} Lower is better. {errors.contrast}")
-        st.latex(errors.formulas[0])
+        parts.show_formulas(errors)
         table = pipeline.rmse_table(sheet)
         by_part = {part: [rmse[part] for rmse in table.values()] for part in table["Mean"]}
         _show_table("rmse", "RMSE", [*map(str.capitalize, by_part)], list(table), list(by_part.values()))

@@ -14,13 +14,18 @@ from cfcore.labs.cells import Cell
 from cfcore.labs.printing import as_html
 from cfcore.labs.problem import Problem
 from cfcore.labs.sheet import Sheet
+from cfcore.labs.wording import Lesson
 from cfcore.web import charts, widgets
 from cfcore.web.lab import markup
 from cfcore.web.pipeline.heatmap import Tile, show_heatmap
 from cfcore.web.pipeline.state import bound, choices
 
 # The formulas fit a phone. Left able to scroll, each would be a region that no keyboard can reach.
-STYLE = "<style>.stMain .katex-display {overflow: visible} .stMain textarea {font-family: monospace}</style>"
+STYLE = """<style>
+.stMain .katex-display {overflow: visible}
+.stMain textarea {font-family: monospace; white-space: pre}
+.stMain p.pipeline-step:not(:first-child) {margin-top: 1.25rem}
+</style>"""
 
 
 def heading(title: str, anchor: str) -> Sequence[DeltaGenerator]:
@@ -28,6 +33,12 @@ def heading(title: str, anchor: str) -> Sequence[DeltaGenerator]:
     st.space("small")
     st.header(title, anchor=anchor, divider="gray")
     return st.columns(2, gap="medium")
+
+
+def show_formulas(step: Lesson) -> None:
+    for formula in step.formulas:
+        # KaTeX's fonts lack the character.
+        st.latex(formula.replace("‖", r"\|"))
 
 
 def show_chart(key: str, figure: go.Figure, alt: str) -> None:
@@ -61,7 +72,8 @@ def star_shade(problem: Problem, rating: float) -> float:
 
 def pick(label: str, name: str, options: Sequence[str]) -> str:
     """Choose a user or a movie."""
-    return st.selectbox(label, options, **bound(name, choices().among(name, options)))
+    chosen: str = st.selectbox(label, options, **bound(name, choices().among(name, options)))
+    return chosen
 
 
 def switch(label: str, name: str, options: dict[str, str]) -> None:
@@ -87,7 +99,7 @@ def show_arithmetic(problem: Problem, steps: Iterable[tuple[str, Sequence[Cell]]
     html = []
     for title, cells in steps:
         if cells:
-            html.append(Markup("<p><strong>{}</strong></p>").format(title))
+            html.append(Markup('<p class="pipeline-step"><strong>{}</strong></p>').format(title))
             html += map(as_html, pipeline.arithmetic(problem, cells))
     markup.show(Markup("").join(html))
 

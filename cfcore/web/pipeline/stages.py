@@ -112,7 +112,7 @@ def show_neighbourhoods() -> None:
     with words:
         similarities = lesson(problem, "similarities")
         st.markdown(similarities.text)
-        st.latex(similarities.formulas[0])
+        parts.show_formulas(similarities)
         parts.switch("Compare", "between", {"items": "Movies", "users": "Users"})
     with picture:
 
@@ -191,7 +191,7 @@ def show_predictions() -> None:
     with words:
         predictions = lesson(problem, "predictions")
         st.markdown(predictions.text)
-        st.latex(predictions.formulas[0])
+        parts.show_formulas(predictions)
         st.markdown(
             "Equal weights ignore the sign of d, so an opposite neighbour is taken for a similar one."
             if sheet.method.weights == "equal"

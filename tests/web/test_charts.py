@@ -1,0 +1,28 @@
+import plotly.graph_objects as go
+import pytest
+
+from cfcore.recommender.trace import Trace
+from cfcore.web import charts
+
+NAME = "<a href=x>Up</a>"
+FIGURES = [
+    charts.heatmap([[1, None], [-0.5, 1]], [NAME, "B"], [NAME, "B"], -1, 1),
+    charts.waterfall(Trace((("Mean", 3.5), (NAME, -0.425)), 3.075)),
+    charts.arrows({NAME: (1, 0), "B": (0, 0)}),
+    charts.stacked([NAME], {NAME: [0.5], "B": [-0.2]}),
+]
+
+
+@pytest.mark.parametrize("figure", FIGURES)
+def test_a_figure_is_valid_plotly_and_keeps_names_as_text(figure):
+    drawn = str(go.Figure(figure.to_plotly_json()).to_plotly_json())
+    assert "&lt;a href" in drawn and "<a href" not in drawn
+
+
+def test_amounts_carry_their_signs_but_zero_has_none():
+    assert [charts.signed(number) for number in (0.425, -0.425, 0.004, -0.004)] == [
+        "+0.43",
+        "−0.43",
+        "0.00",
+        "0.00",
+    ]
