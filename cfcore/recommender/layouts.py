@@ -56,7 +56,8 @@ def _without_known_names(table: Table, head: list[list[str]], start: int, zero_i
     named = _named_columns(first)
     # Below a grid's header there are only labels and ratings, and labels do not repeat as a list's ids do.
     rated = [_holds_ratings([row[place] for row in body]) for place in range(len(first))]
-    label = rated.index(False) if False in rated and first[0] and not _named_columns(first[:1]) else 0
+    texts = [place for place, name in enumerate(first) if not rated[place] and not _words(name) & TIMES]
+    label = texts[0] if texts and first[0] and not _named_columns(first[:1]) else 0
     columns = [place for place, name in enumerate(first) if rated[place] and name and place != label]
     labels_repeat = len({row[label] for row in body}) < len(body)
     corner = not first[0] or (first[0].replace("_", "").isalpha() and _named_columns(first[:1]))
@@ -66,6 +67,8 @@ def _without_known_names(table: Table, head: list[list[str]], start: int, zero_i
             raise ValueError(
                 "Add a header: user, item and rating for a list, or the names of a grid's columns."
             )
+        while start and all(head[start - 1][:2]):  # no title, but a row that lacks its rating
+            start -= 1
         return _from_list(table, in_order, start)
     if len(columns) > 5 or (len(columns) > 1 and not labels_repeat and "rating" not in named):
         return _from_grid(table.rows()[start:], label, zero_is_rating)
@@ -84,7 +87,7 @@ def _without_known_names(table: Table, head: list[list[str]], start: int, zero_i
 
 
 def _is_rating_row(row: list[str]) -> bool:
-    return len(row) >= 3 and read_decimal(row[2]) is not None
+    return len(row) >= 3 and (read_decimal(row[2]) is not None or row[2].casefold() in NO_RATING - {""})
 
 
 def _holds_ratings(cells: Iterable[str]) -> bool:
@@ -175,6 +178,6 @@ def _rows_are_users(corner: str, first_label: str, first_name: str) -> bool | No
         words = _words(re.sub(r"\d+", " ", text))
         if words & {*THINGS.split(), "title", "m"}:
             return not about_rows
-        if words & {*PEOPLE.split(), "u"}:
+        if words & {*PEOPLE.split(), "name", "u"}:
             return about_rows
     return None

@@ -62,7 +62,7 @@ def as_text(ids: Iterable[object]) -> pd.Index:
 def positions(known: pd.Index, ids: Iterable[object]) -> Array:
     """Where each id stands among the known ones, or −1."""
     codes, distinct = pd.factorize(as_text(ids), use_na_sentinel=False)
-    return np.asarray(known.get_indexer(distinct), np.int32).take(codes)
+    return np.asarray(known.get_indexer(distinct)[codes], np.int32)
 
 
 def row_sizes(matrix: Sparse) -> Array:

@@ -142,7 +142,7 @@ def _text(source: bytes | str) -> str:
 
 
 def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in re.finditer(r"[^\n]+\n?|\n", text))
+    return (line[0] for line in re.finditer(r"[^\n]+\n?|\n+", text))
 
 
 def _layout(text: str) -> tuple[str, str]:

@@ -97,6 +97,18 @@ def test_a_grid_says_which_way_it_was_read():
     assert "write “user” in the corner" in read(",Ada,Bo\nUp,4,\nHeat,2,5").attrs["notes"][0]
 
 
+def test_a_survey_form():
+    ratings = read("Timestamp,Your name,Up,Heat\n1/2/2026 10:00,Ada,5,3\n1/2/2026 10:09,Bo,,4")
+    assert rows(ratings) == [("Ada", "Heat", 3), ("Ada", "Up", 5), ("Bo", "Heat", 4)]
+
+
+@pytest.mark.parametrize("first", ["9,20,", "9,20,NA"])
+def test_a_first_row_without_its_rating_is_not_taken_for_a_title(first):
+    ratings = read(lines("{},{},{}", f"{first}\n"))
+    assert rows(ratings) == ROWS
+    assert "1 row with no rating" in ratings.attrs["notes"][0]
+
+
 def test_titles_in_the_same_table_and_ids_that_look_missing():
     ratings = read("user,title,movie_id,rating\nNA,Up,null,4\nNone,Heat,2,0")
     assert rows(ratings) == [("NA", "null", 4), ("None", "2", 0)]
