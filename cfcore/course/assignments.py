@@ -12,7 +12,7 @@ from cfcore.course.database import now, reading, transaction
 from cfcore.course.issuing import ASSIGNED, PREVIEW
 from cfcore.course.people import MEMBERS, STAFF, Person
 from cfcore.course.schema.assignments import assignments, standings
-from cfcore.course.schema.work import works
+from cfcore.course.schema.work import attempts, works
 from cfcore.course.terms import Assignment, Terms
 from cfcore.labs.problem import Problem
 
@@ -54,8 +54,8 @@ _NO_SUCH = "There is no such assignment. It may have been deleted, or not be pub
 def terms_from(row: Sequence[Any]) -> Terms:
     *settings, extended_until, extra_attempts, kept, last_extension = row
     # JSON has lists where the record has tuples.
-    assignment = Assignment(*(tuple(value) if type(value) is list else value for value in settings))
-    return Terms(assignment, extended_until, extra_attempts or 0, kept or 0, last_extension)
+    values: list[Any] = [tuple(value) if type(value) is list else value for value in settings]
+    return Terms(Assignment(*values), extended_until, extra_attempts or 0, kept or 0, last_extension)
 
 
 def all_terms(person_id: int = 0) -> list[Terms]:
@@ -121,7 +121,8 @@ def row_of(assignment: Assignment) -> dict[str, Any]:
 def begun(assignment_id: int) -> int:
     """How many students have typed something, or have a mark."""
     mine = (works.c.assignment_id == assignment_id) & (works.c.page == ASSIGNED)
-    typed = sa.select(works.c.person_id).where(mine, works.c.boxes != "{}")
+    touched = (works.c.boxes != "{}") | sa.exists().where(attempts.c.work_id == works.c.id)
+    typed = sa.select(works.c.person_id).where(mine, touched)
     marked = sa.select(standings.c.person_id).where(
         standings.c.assignment_id == assignment_id, standings.c.points.is_not(None)
     )

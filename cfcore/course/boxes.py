@@ -43,9 +43,9 @@ class Rules:
     def cost(self, rung: int) -> float:
         return self.help_costs[rung - 1] if rung else 0
 
-    def credit(self, rung: int) -> float:
-        """The share of its mark that a right answer earns now, after this much help."""
-        return self.worth * (1 - self.cost(rung))
+    def credit(self, rung: int, worth: float) -> float:
+        """The share of its box's mark that a right answer earns, after this much help."""
+        return worth * (1 - self.cost(rung))
 
 
 class Box(NamedTuple):
@@ -198,7 +198,8 @@ class Work:
             tried = (*box.tried[-max(_VALUES_REMEMBERED, self.rules.attempts or 0) :], verdict.value)
             box = box._replace(tries=box.tries + 1, tried=tried, unaided=unaided)
         if verdict.earns_mark:
-            box = box._replace(earned=True, credit=max(box.credit, self.rules.credit(box.help)))
+            credit = self.rules.credit(box.help, self.rules.worth)
+            box = box._replace(earned=True, credit=max(box.credit, credit))
         return box._replace(typed=box.draft, **vars(verdict))
 
     def _with(self, changed: Mapping[str, Box]) -> "Work":

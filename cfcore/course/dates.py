@@ -1,10 +1,13 @@
 """Between the course's wall clock and instants, across changes of daylight saving."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from cfcore.course import course
 from cfcore.course.course import Course
+from cfcore.course.terms import DATES, Assignment
 
 
 def calendar() -> Course:
@@ -31,3 +34,11 @@ def instant(clock: datetime, zone: ZoneInfo) -> datetime:
 def shifted(moment: datetime, days: int, zone: ZoneInfo) -> datetime:
     """The same time on the wall clock, so many days on."""
     return (moment.astimezone(zone) + timedelta(days=days)).astimezone(UTC)
+
+
+def moved(assignment: Assignment, days: int) -> Assignment:
+    zone = calendar().zone
+    later: dict[str, Any] = {
+        name: shifted(at, days, zone) for name in DATES if (at := getattr(assignment, name))
+    }
+    return replace(assignment, **later)

@@ -53,6 +53,15 @@ def students(section: str | None = None) -> list[Person]:
     return [student for student in everyone if not section or section in student.sections]
 
 
+def student(person_id: int) -> Person:
+    """Dropped or not."""
+    with reading() as connection:
+        found = people.get(connection, person_id)
+    if found.role != "student":
+        raise ValueError("Only students have marks.")
+    return found
+
+
 def standings(assignment_id: int, section: str | None = None) -> list[Standing]:
     """One for every student on the roster, by surname."""
     with reading() as connection:
@@ -72,7 +81,9 @@ def standing(assignment_id: int, student: Person) -> Standing:
 def all_points() -> dict[int, dict[int, float]]:
     """By assignment and then by student, without those who are missing."""
     found: dict[int, dict[int, float]] = {}
-    query = sa.select(table.c["assignment_id", "person_id", "points"]).where(table.c.points.is_not(None))
+    query = sa.select(table.c.assignment_id, table.c.person_id, table.c.points).where(
+        table.c.points.is_not(None)
+    )
     with reading() as connection:
         for assignment_id, person_id, points in connection.execute(query).all():
             found.setdefault(assignment_id, {})[person_id] = points
@@ -96,14 +107,12 @@ def record(connection: sa.Connection, entries: list[dict[str, object]]) -> None:
 
 def lock(connection: sa.Connection, assignment_id: int, person_id: int) -> Standing:
     """Hold off this student's checks until the transaction ends."""
-    student = people.get(connection, person_id)
-    if student.role != "student":
-        raise ValueError("Only students have marks.")
+    found = student(person_id)
     assignments.get(assignment_id)
     issuing.enter(connection, assignment_id, person_id)
     query = _STANDINGS.where(_ONE).with_for_update()
     return Standing(
-        student, *connection.execute(query, {"assignment": assignment_id, "person": person_id}).one()[1:]
+        found, *connection.execute(query, {"assignment": assignment_id, "person": person_id}).one()[1:]
     )
 
 
@@ -114,7 +123,7 @@ def update(connection: sa.Connection, assignment_id: int, person_id: int, **cell
 
 
 def override(actor: Person, assignment_id: int, person_id: int, points: float | None, reason: str) -> None:
-    """Put `points` in place of a student's mark, or with None give them their own back. They see the reason."""
+    """Put `points` in place of a student's mark, or with None give them their own back."""
     actor.require(*STAFF)
     reason = reason.strip()
     if (points is not None and not reason) or len(reason) > LONGEST_TEXT:

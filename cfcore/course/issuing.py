@@ -63,7 +63,9 @@ def issue(assignment: Assignment, person_id: int, page: str = ASSIGNED) -> int |
     if not assignment.problem:
         with _one_at_a_time:
             problem = draw(assignment)
-    source = sa.select(assignments.c["method", "options", "problem"]).where(assignments.c.id == assignment.id)
+    source = sa.select(assignments.c.method, assignments.c.options, assignments.c.problem).where(
+        assignments.c.id == assignment.id
+    )
     with transaction() as connection:
         if connection.execute(source.with_for_update(read=True)).first() != assignment.source:
             return None
@@ -72,7 +74,7 @@ def issue(assignment: Assignment, person_id: int, page: str = ASSIGNED) -> int |
         connection.execute(begin.on_conflict_do_nothing())
         if page == ASSIGNED:
             enter(connection, assignment.id, person_id)
-        return connection.scalar(existing)
+        return int(connection.execute(existing).scalar_one())
 
 
 def enter(connection: sa.Connection, assignment_id: int, person_id: int) -> None:

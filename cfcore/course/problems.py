@@ -1,6 +1,7 @@
 """Problems in the database, stored whole under a digest of their content."""
 
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 
 import sqlalchemy as sa
@@ -8,6 +9,8 @@ import sqlalchemy as sa
 from cfcore.course.database import now, reading, upsert
 from cfcore.course.schema.work import problems, works
 from cfcore.labs.problem import Problem
+
+_BATCH = 500
 
 
 def store(connection: sa.Connection, problem: Problem, shared: bool = False) -> str:
@@ -32,6 +35,19 @@ def load(digest: str) -> Problem:
             sa.select(problems.c.content).where(problems.c.digest == digest)
         ).scalar_one()
     return Problem.from_dict(json.loads(content))
+
+
+def load_many(digests: Iterable[str]) -> dict[str, Problem]:
+    """For a whole class, without pushing the problems in use out of memory."""
+    wanted = list(set(digests))
+    found: dict[str, Problem] = {}
+    with reading() as connection:
+        for start in range(0, len(wanted), _BATCH):
+            query = sa.select(problems).where(problems.c.digest.in_(wanted[start : start + _BATCH]))
+            found |= {
+                row.digest: Problem.from_dict(json.loads(row.content)) for row in connection.execute(query)
+            }
+    return found
 
 
 def load_shared(digest: str) -> Problem:

@@ -25,7 +25,14 @@ _STANDING = (standings.c.assignment_id == works.c.assignment_id) & (
 _PAGES_MAY_BE_CLOSED = works.c.assignment_id.is_(None) & sa.exists().where(UNDER_WAY).correlate(None)
 # All that decides the rules comes in this one query, since every check and draft runs it.
 _ROW = (
-    sa.select(works.c["page", "problem", "origin", "boxes", "assignment_id"], _PAGES_MAY_BE_CLOSED)
+    sa.select(
+        works.c.page,
+        works.c.problem,
+        works.c.origin,
+        works.c.boxes,
+        works.c.assignment_id,
+        _PAGES_MAY_BE_CLOSED,
+    )
     .add_columns(standings.c.override, *TERMS_COLUMNS)
     .select_from(
         works.outerjoin(settings, settings.c.id == works.c.assignment_id).outerjoin(standings, _STANDING)
@@ -57,20 +64,38 @@ def load(person: Person, work_id: int) -> Work:
         return _read(connection, person, work_id, _ROW, now()).work
 
 
+def load_for(reader: Person, student: Person, work_id: int) -> Work:
+    """Staff may read a student's work even when that student may not."""
+    if not reader.is_staff:
+        return load(reader, work_id)
+    with reading() as connection:
+        return _read(connection, student, work_id, _ROW, now(), for_staff=True).work
+
+
 def save_drafts(person: Person, work_id: int, code: str, drafts: Mapping[str, str]) -> Work:
     return _change(person, work_id, code, lambda work: work.with_drafts(drafts))
 
 
-def check(person: Person, work_id: int, code: str, answers: Mapping[str, str]) -> Work:
-    return _change(person, work_id, code, lambda work: work.checked(answers))
+def check(
+    person: Person, work_id: int, code: str, answers: Mapping[str, str], *, at: datetime | None = None
+) -> Work:
+    """`at` is for simulating a past; a real check happens now."""
+    return _change(person, work_id, code, lambda work: work.checked(answers), at)
 
 
-def take_help(person: Person, work_id: int, code: str, cell: str, rung: int) -> Work:
-    return _change(person, work_id, code, lambda work: work.with_help(cell, rung))
+def take_help(
+    person: Person, work_id: int, code: str, cell: str, rung: int, *, at: datetime | None = None
+) -> Work:
+    return _change(person, work_id, code, lambda work: work.with_help(cell, rung), at)
 
 
 def _read(
-    connection: sa.Connection, person: Person, work_id: int, query: sa.Executable, at: datetime
+    connection: sa.Connection,
+    person: Person,
+    work_id: int,
+    query: sa.Executable,
+    at: datetime,
+    for_staff: bool = False,
 ) -> _Read:
     row = connection.execute(query, _parameters(person, work_id, at)).first()
     if row is None:
@@ -86,9 +111,10 @@ def _read(
         assignment = assignments.terms_from(rest).assignment
         rules = Terms(assignment).rules(assignment.opens_at)
     else:
-        person.require("student")
         terms = assignments.terms_from(rest)
-        assignments.require_opened(terms, at)
+        if not for_staff:
+            person.require("student")
+            assignments.require_opened(terms, at)
         rules = terms.rules(at)
     return _Read(
         Work(work_id, page, problems.load(digest), origin, boxes_from_json(boxes), rules), terms, override
@@ -99,8 +125,10 @@ def _parameters(person: Person, work_id: int, at: datetime) -> dict[str, object]
     return {"work": work_id if 0 < work_id < 2**31 else 0, "person": person.id, "now": at}
 
 
-def _change(person: Person, work_id: int, code: str, change: Callable[[Work], Work]) -> Work:
-    arrived = now()  # a queue at the deadline makes nobody late
+def _change(
+    person: Person, work_id: int, code: str, change: Callable[[Work], Work], at: datetime | None = None
+) -> Work:
+    arrived = at or now()  # a queue at the deadline makes nobody late
     with transaction() as connection:
         if connection.dialect.name != "sqlite":
             # A query that waits for a lock sees joined rows as they were before it waited.

@@ -1,0 +1,99 @@
+"""What students did, attempt by attempt, and what staff did about it."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from cfcore.course import work
+from cfcore.course.boxes import Work
+from cfcore.course.database import reading
+from cfcore.course.issuing import ASSIGNED
+from cfcore.course.people import STAFF, Person
+from cfcore.course.schema.people import people, staff_log
+from cfcore.course.schema.work import attempts, works
+from cfcore.grading.verdict import Status
+
+MOST_ACTIONS = 2000
+
+
+class Attempt(NamedTuple):
+    id: int
+    work_id: int
+    problem: str
+    cell: str
+    typed: str
+    status: Status
+    """As it was first given."""
+    regraded: Status | None
+    mistake: str | None
+    help: int
+    grader_version: int
+    at: datetime
+
+    @property
+    def counted(self) -> Status:
+        return self.regraded or self.status
+
+
+class Action(NamedTuple):
+    at: datetime
+    by: str
+    action: str
+    detail: str
+    about: str | None
+
+
+_ATTEMPTS = (
+    sa.select(*(attempts.c[name] for name in Attempt._fields))
+    .join_from(works, attempts)
+    .where(works.c.assignment_id == sa.bindparam("assignment"), works.c.page == ASSIGNED)
+    .order_by(attempts.c.id)
+)
+
+
+def of_assignment(
+    connection: sa.Connection, assignment_id: int, person_id: int | None = None
+) -> dict[int, list[Attempt]]:
+    """By work, oldest first, without those on problems since replaced."""
+    query = _ATTEMPTS.where(attempts.c.problem == works.c.problem)
+    if person_id:
+        query = query.where(works.c.person_id == person_id)
+    made: dict[int, list[Attempt]] = {}
+    for attempt in map(Attempt._make, connection.execute(query, {"assignment": assignment_id}).all()):
+        made.setdefault(attempt.work_id, []).append(attempt)
+    return made
+
+
+def of_student(actor: Person, assignment_id: int, student: Person) -> list[Attempt]:
+    """Oldest first, each with the problem that it answered."""
+    _require_own_or_staff(actor, student)
+    query = _ATTEMPTS.where(works.c.person_id == student.id)
+    with reading() as connection:
+        return [Attempt(*row) for row in connection.execute(query, {"assignment": assignment_id})]
+
+
+def work_of(actor: Person, assignment_id: int, student: Person) -> Work | None:
+    """As it stands, without beginning it."""
+    _require_own_or_staff(actor, student)
+    query = sa.select(works.c.id).filter_by(assignment_id=assignment_id, person_id=student.id, page=ASSIGNED)
+    with reading() as connection:
+        work_id = connection.scalar(query)
+    return work.load_for(actor, student, work_id) if work_id else None
+
+
+def staff_actions(actor: Person, about: Person | None = None) -> list[Action]:
+    """Newest first."""
+    actor.require(*STAFF)
+    log = staff_log.c
+    query = sa.select(log.at, log.actor_name, log.action, log.detail, people.c.name).outerjoin_from(
+        staff_log, people, people.c.id == log.subject_id
+    )
+    if about:
+        query = query.where(log.subject_id == about.id)
+    with reading() as connection:
+        return [Action(*row) for row in connection.execute(query.order_by(log.id.desc()).limit(MOST_ACTIONS))]
+
+
+def _require_own_or_staff(actor: Person, student: Person) -> None:
+    actor.require(*(["student"] if actor.id == student.id else STAFF))

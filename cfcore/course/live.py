@@ -1,0 +1,177 @@
+"""How a room is getting on with an assignment, just now."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cache
+
+import sqlalchemy as sa
+
+from cfcore.course import assignments, gradebook
+from cfcore.course.boxes import Box, boxes_from_json
+from cfcore.course.database import now, reading
+from cfcore.course.issuing import ASSIGNED
+from cfcore.course.people import STAFF, Person
+from cfcore.course.progress import SKILLS
+from cfcore.course.schema.assignments import standings
+from cfcore.course.schema.work import attempts, problems, works
+from cfcore.labs.cells import KINDS
+from cfcore.labs.mistakes import CATALOGUE, mistakes_for
+from cfcore.recommender.method import Method
+
+STUCK_AFTER_TRIES = 3
+QUIET = (timedelta(minutes=5), timedelta(hours=1))
+"""Silence after a wrong answer, for long enough to mean trouble but not that they have gone home."""
+
+_STEPS = list(dict.fromkeys(kind.step for kind in KINDS.values()))
+_BEGUN = (
+    (works.c.assignment_id == sa.bindparam("assignment"))
+    & (works.c.page == ASSIGNED)
+    & (works.c.boxes != "{}")
+)
+_LAST_CHECK = sa.select(attempts.c.at).where(attempts.c.work_id == works.c.id).order_by(attempts.c.id.desc())
+_WORKS = (
+    sa.select(works.c.person_id, works.c.boxes, problems.c.content, standings.c.extra_attempts)
+    .add_columns(_LAST_CHECK.limit(1).scalar_subquery())
+    .join(problems, problems.c.digest == works.c.problem)
+    .join(
+        standings,
+        (standings.c.assignment_id == works.c.assignment_id) & (standings.c.person_id == works.c.person_id),
+    )
+    .where(_BEGUN)
+)
+_MISTAKES_MADE = (
+    sa.select(works.c.person_id, attempts.c.cell, attempts.c.mistake)
+    .join_from(works, attempts)
+    .where(_BEGUN, attempts.c.mistake.is_not(None))
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """Problems differ between students, but their steps do not."""
+
+    name: str
+    done: int
+    trying: int
+
+
+@dataclass(frozen=True)
+class CommonMistake:
+    step: str
+    question: str
+    now: int
+    """Students who have it in a box that they have not yet got right."""
+    so_far: int
+
+
+@dataclass(frozen=True)
+class Stuck:
+    student: Person
+    cell: str
+    box: Box
+    question: str
+    """About their mistake, if it is a known one."""
+    why: str
+    last_check: datetime
+
+
+@dataclass(frozen=True)
+class Room:
+    students: int
+    finished: int
+    not_begun: tuple[Person, ...]
+    steps: tuple[Step, ...]
+    mistakes: tuple[CommonMistake, ...]
+    stuck: tuple[Stuck, ...]
+    """Whoever checked last comes first."""
+
+    @property
+    def working(self) -> int:
+        return self.students - self.finished - len(self.not_begun)
+
+
+def room(actor: Person, assignment_id: int, section: str | None = None) -> Room:
+    actor.require(*STAFF)
+    assignment, at = assignments.get(assignment_id), now()
+    method = Method.of(assignment.method)
+    students = {student.id: student for student in gradebook.students(section)}
+    with reading() as connection:
+        rows = [
+            row for row in connection.execute(_WORKS, {"assignment": assignment_id}) if row[0] in students
+        ]
+        made = connection.execute(_MISTAKES_MADE, {"assignment": assignment_id}).all()
+    steps: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    current: Counter[tuple[str, str]] = Counter()
+    finished, stuck = 0, []
+    for person_id, text, content, extra_attempts, last_check in rows:
+        stored = boxes_from_json(text)
+        boxes = {name: stored.get(name) or Box() for name in json.loads(content)["ask"]}
+        finished += all(box.earned for box in boxes.values())
+        for step, state in _states(boxes).items():
+            steps[step][state] += 1
+        wrong = {name: box for name, box in boxes.items() if box.status == "wrong" and not box.earned}
+        current.update({_described(method, name, box.mistake) for name, box in wrong.items() if box.mistake})
+        if wrong and last_check:
+            name, box = max(wrong.items(), key=lambda entry: entry[1].tries)
+            if why := _why_stuck(
+                box, assignment.attempts and assignment.attempts + extra_attempts, at - last_check
+            ):
+                question = _described(method, name, box.mistake)[1] if box.mistake else ""
+                stuck.append(Stuck(students[person_id], name, box, question, why, last_check))
+    ever = {(who, _described(method, cell, mistake)) for who, cell, mistake in made if who in students}
+    so_far = Counter(described for _, described in ever)
+    mistakes = [CommonMistake(*key, current[key], max(so_far[key], current[key])) for key in so_far | current]
+    begun = {row[0] for row in rows}
+    return Room(
+        len(students),
+        finished,
+        tuple(student for student in students.values() if student.id not in begun),
+        tuple(
+            Step(_name(step), steps[step]["done"], steps[step]["trying"]) for step in _STEPS if step in steps
+        ),
+        tuple(sorted(mistakes, key=lambda mistake: (-mistake.now, -mistake.so_far, mistake.question))),
+        tuple(sorted(stuck, key=lambda entry: entry.last_check, reverse=True)),
+    )
+
+
+def _states(boxes: dict[str, Box]) -> dict[str, str]:
+    by_step: dict[str, list[Box]] = {}
+    for name, box in boxes.items():
+        by_step.setdefault(KINDS[_kind(name)].step, []).append(box)
+    return {
+        step: "done"
+        if all(box.earned for box in own)
+        else "trying"
+        if any(box.draft for box in own)
+        else "ahead"
+        for step, own in by_step.items()
+    }
+
+
+def _why_stuck(box: Box, limit: int | None, quiet: timedelta) -> str:
+    if limit and box.tries >= limit:
+        return "Out of attempts"
+    if box.tries >= STUCK_AFTER_TRIES:
+        return f"{box.tries} wrong tries"
+    return f"Quiet for {quiet.seconds // 60} min" if QUIET[0] <= quiet <= QUIET[1] else ""
+
+
+def _kind(cell: str) -> str:
+    return cell.partition("(")[0]
+
+
+def _name(step: str) -> str:
+    return SKILLS.get(step, step.capitalize())
+
+
+def _described(method: Method, cell: str, mistake: str) -> tuple[str, str]:
+    """The step, and what the student is asked."""
+    return _name(KINDS[_kind(cell)].step), _question(method, _kind(cell), mistake)
+
+
+@cache
+def _question(method: Method, kind: str, mistake: str) -> str:
+    entries = (*mistakes_for(method, kind), *CATALOGUE)
+    return next((entry.asked_for(method) for entry in entries if entry.id == mistake), mistake)

@@ -1,0 +1,228 @@
+"""Changing an assignment or marking it again. Both are previewed, and neither lowers a mark unasked."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from cfcore.course import assignments, audit, gradebook, history, people, problems
+from cfcore.course.boxes import Work, boxes_from_json, boxes_to_json
+from cfcore.course.database import now, reading, transaction
+from cfcore.course.history import Attempt
+from cfcore.course.issuing import ASSIGNED
+from cfcore.course.people import STAFF, Person
+from cfcore.course.remarking import Remarked, remarked
+from cfcore.course.schema.assignments import assignments as settings
+from cfcore.course.schema.assignments import standings
+from cfcore.course.schema.work import attempts, works
+from cfcore.course.terms import Assignment, Terms
+from cfcore.labs.problem import Problem
+from cfcore.recommender.arithmetic import EPSILON
+
+_WEIGHING = {"due_at", "late_worth", "help_costs"}
+_WORK = (
+    (works.c.assignment_id == standings.c.assignment_id)
+    & (works.c.person_id == standings.c.person_id)
+    & (works.c.page == ASSIGNED)
+)
+_SAVE_BOXES = works.update().where(works.c.id == sa.bindparam("work"))
+_SAVE_STATUS = attempts.update().where(attempts.c.id == sa.bindparam("attempt"))
+
+
+class Paper(NamedTuple):
+    """All that one student's mark rests on, besides the attempts that the boxes sum up."""
+
+    person_id: int
+    earned: float | None
+    override: float | None
+    kept: float
+    extended_until: datetime | None
+    work_id: int | None
+    problem: str
+    boxes: str
+
+
+@dataclass(frozen=True)
+class Change:
+    student: Person
+    before: float | None
+    after: float | None
+    """With every box marked afresh."""
+    gently: float | None
+    """With no box losing anything."""
+    drops: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    was: Assignment
+    assignment: Assignment
+    problem: Problem | None
+    regrade: bool
+    """Whether the grader runs again. Otherwise recorded verdicts stand, and are only weighed again."""
+    changes: tuple[Change, ...] = ()
+    reopens: bool = False
+    """Whether students who could read the solutions could then answer again."""
+    seen: Mapping[int, tuple[Paper, Remarked | None]] | None = None
+
+    @property
+    def edited(self) -> list[str]:
+        names = [field.name for field in fields(Assignment)]
+        return [name for name in names if getattr(self.was, name) != getattr(self.assignment, name)]
+
+    @property
+    def drops(self) -> list[Change]:
+        return [change for change in self.changes if change.drops]
+
+    @property
+    def needs_confirming(self) -> bool:
+        return bool(self.changes) or self.reopens
+
+    @property
+    def remarks(self) -> bool:
+        return self.regrade or not _WEIGHING.isdisjoint(self.edited)
+
+
+def preview(
+    actor: Person, assignment: Assignment, problem: Problem | None = None, *, regrade: bool = False
+) -> Plan:
+    """What saving these settings would do to marks. It changes nothing. A new tolerance implies a regrade."""
+    actor.require(*STAFF)
+    old = assignments.terms(assignment.id)
+    was, new = old.assignment, assignments.prepared(assignment, problem, old.assignment)
+    _require_same_problems(was, new)
+    at = now()
+    reopens = old.released(at) and at <= Terms(new).ends_at and was.source == new.source
+    plan = Plan(was, new, problem, regrade or new.tolerance != was.tolerance, reopens=reopens)
+    if not (plan.remarks or "points" in plan.edited):
+        return plan
+    with reading() as connection:
+        papers = _papers(connection, new.id)
+        made = history.of_assignment(connection, new.id) if plan.remarks else {}
+        everyone = people.members(connection, dropped=True)
+    issued = problems.load_many(paper.problem for paper in papers if paper.work_id in made)
+    seen = {paper.person_id: (paper, _remarked(plan, paper, issued, made)) for paper in papers}
+    changes = (_change(plan, student, *seen[student.id]) for student in everyone if student.id in seen)
+    return replace(plan, changes=tuple(filter(None, changes)), seen=seen)
+
+
+def apply(actor: Person, plan: Plan, *, lower: bool = False) -> None:
+    """Carry out a plan. Only with `lower` does anyone lose marks, and then only as the plan showed."""
+    actor.require(*(["instructor"] if plan.needs_confirming else STAFF))
+    new = plan.assignment
+    with transaction() as connection:
+        if assignments.lock(connection, new.id) != plan.was:
+            raise ValueError("Someone changed this assignment meanwhile. Look it over, and try again.")
+        _require_same_problems(plan.was, new)
+        if plan.problem:
+            problems.store(connection, plan.problem)
+        if new.source != plan.was.source:
+            connection.execute(works.delete().where(works.c.assignment_id == new.id))
+        connection.execute(settings.update().where(settings.c.id == new.id), assignments.row_of(new))
+        if plan.seen is not None:
+            _remark(connection, plan, _papers(connection, new.id), lower)
+        audit.log(connection, actor, *_for_the_log(plan, lower))
+
+
+def weigh_again(connection: sa.Connection, assignment: Assignment, person_id: int) -> None:
+    """Give back what lateness cost one student, now that they have an extension."""
+    plan = Plan(assignment, assignment, None, regrade=False)
+    (paper,) = _papers(connection, assignment.id, standings.c.person_id == person_id)
+    _save(connection, assignment, [(paper, _fresh(connection, plan, paper), False)])
+
+
+def _require_same_problems(was: Assignment, new: Assignment) -> None:
+    if was.source != new.source and assignments.begun(was.id):
+        raise ValueError(
+            "Students have begun, so the problems cannot change. Replace one student's, or set a copy."
+        )
+
+
+def _papers(connection: sa.Connection, assignment_id: int, *only: sa.ColumnElement[bool]) -> list[Paper]:
+    own = [standings.c[name] for name in Paper._fields[:5]]
+    query = sa.select(*own, works.c.id, works.c.problem, works.c.boxes).outerjoin_from(
+        standings, works, _WORK
+    )
+    rows = connection.execute(query.where(standings.c.assignment_id == assignment_id, *only))
+    return list(map(Paper._make, rows))
+
+
+def _remarked(
+    plan: Plan, paper: Paper, issued: Mapping[str, Problem], made: Mapping[int, list[Attempt]]
+) -> Remarked | None:
+    if paper.work_id is None or paper.work_id not in made:
+        return None
+    terms = Terms(plan.assignment, paper.extended_until, kept=paper.kept)
+    boxes = boxes_from_json(paper.boxes)
+    work = Work(paper.work_id, ASSIGNED, issued[paper.problem], None, boxes, terms.rules(now()))
+    return remarked(work, terms, made[paper.work_id], plan.regrade)
+
+
+def _fresh(connection: sa.Connection, plan: Plan, paper: Paper) -> Remarked | None:
+    if paper.work_id is None:
+        return None
+    made = history.of_assignment(connection, plan.assignment.id, paper.person_id)
+    return _remarked(plan, paper, {paper.problem: problems.load(paper.problem)}, made)
+
+
+def _earned(paper: Paper, outcome: Remarked | None, lower: bool) -> float | None:
+    return outcome.work(lower).mark if outcome else paper.earned
+
+
+def _change(plan: Plan, student: Person, paper: Paper, outcome: Remarked | None) -> Change | None:
+    shares = [paper.earned, _earned(paper, outcome, lower=True), _earned(paper, outcome, lower=False)]
+    before, after, gently = shares if paper.override is None else [paper.override] * 3
+    points = (
+        plan.was.points_for(before),
+        plan.assignment.points_for(after),
+        plan.assignment.points_for(gently),
+    )
+    drops = (after or 0) < (before or 0) - EPSILON
+    return Change(student, *points, drops) if len(set(points)) > 1 else None
+
+
+def _remark(connection: sa.Connection, plan: Plan, papers: list[Paper], lower: bool) -> None:
+    shown = {change.student.id: change for change in plan.changes}
+    outcomes = []
+    for paper in papers:
+        previewed, outcome = (plan.seen or {}).get(paper.person_id, (None, None))
+        if paper != previewed and plan.remarks:  # they have gone on working since the preview
+            outcome = _fresh(connection, plan, paper)
+        change = shown.get(paper.person_id)
+        as_shown = change is not None and change == _change(plan, change.student, paper, outcome)
+        outcomes.append((paper, outcome, lower and as_shown))
+    _save(connection, plan.assignment, outcomes)
+
+
+def _save(
+    connection: sa.Connection, assignment: Assignment, outcomes: Iterable[tuple[Paper, Remarked | None, bool]]
+) -> None:
+    entries, boxes, statuses = [], [], []
+    for paper, outcome, lower in outcomes:
+        entries.append(
+            gradebook.entry(assignment, paper.person_id, _earned(paper, outcome, lower), paper.override)
+        )
+        if outcome:
+            boxes.append({"work": paper.work_id, "boxes": boxes_to_json(outcome.work(lower).boxes)})
+            statuses += [
+                {"attempt": key, "regraded": status} for key, status in outcome.statuses(lower).items()
+            ]
+    gradebook.record(connection, entries)
+    for statement, rows in ((_SAVE_BOXES, boxes), (_SAVE_STATUS, statuses)):
+        if rows:
+            connection.execute(statement, rows)
+
+
+def _for_the_log(plan: Plan, lower: bool) -> tuple[str, str]:
+    hidden = {"instructions", "problem"}  # one is long, and the other would link to the problem
+    details = [
+        name if name in hidden else f"{name} {getattr(plan.was, name)} to {getattr(plan.assignment, name)}"
+        for name in plan.edited
+    ]
+    if plan.changes:
+        changed = sum(change.before != (change.after if lower else change.gently) for change in plan.changes)
+        details.append(f"marks changed: {changed}; lowered: {len(plan.drops) if lower else 0}")
+    action = "Regraded an assignment" if plan.regrade else "Edited an assignment"
+    return action, f"{plan.assignment.title}: {'; '.join(details) or 'no change'}"

@@ -1,0 +1,125 @@
+"""The gradebook: the whole class's marks, the requests waiting, and what staff have done."""
+
+from statistics import fmean, median
+
+import pandas as pd
+import streamlit as st
+
+from cfcore.course import assignments, dates, gradebook, history, regrade_requests
+from cfcore.course.people import Person
+from cfcore.course.terms import Assignment
+from cfcore.grading.rounding import short
+from cfcore.web import sitemap
+from cfcore.web.teaching import parts
+from cfcore.web.widgets import plain
+
+_REQUESTS_SHOWN = 50
+
+
+def show(staff: Person) -> None:
+    st.title("Gradebook", anchor=False)
+    controls = st.container(horizontal=True)
+    with controls:
+        section = parts.pick_section(staff)
+    students, waiting = gradebook.students(section), regrade_requests.waiting(staff, section)
+    labels = {student.id: student.label for student in students}
+    chosen = controls.selectbox(
+        "One student's history", list(labels), None, labels.__getitem__,
+        placeholder="Type a name: extend, override, replace", width=380,
+    )  # fmt: skip
+    if chosen:
+        _open(chosen)
+    marks, requests, log = st.tabs(["Marks", f"Regrade requests ({len(waiting)})", "Staff log"])
+    with marks:
+        _marks(students)
+    with requests:
+        _requests(waiting)
+    with log:
+        show_log(staff)
+
+
+def _open(student_id: int) -> None:
+    st.switch_page(sitemap.page("gradebook"), query_params={"student": str(student_id)})
+
+
+def _marks(students: list[Person]) -> None:
+    points = gradebook.all_points()
+    listed = [each for each in assignments.listed(drafts=True) if each.published or each.id in points]
+    if not students or not listed:
+        st.info(
+            "There are no students yet. The People page adds them."
+            if listed
+            else "Marks appear here once an assignment is published."
+        )
+        return
+    columns = {each.id: [points.get(each.id, {}).get(student.id) for student in students] for each in listed}
+    titles = parts.titles(listed)
+    who = {
+        "Student": [student.name for student in students],
+        "Section": [student.section for student in students],
+    }
+    frame = pd.DataFrame(who).join(pd.DataFrame(columns, dtype=float).rename(columns=str))
+    layout = {
+        str(each.id): st.column_config.NumberColumn(f"{titles[each.id]} /{each.points:g}", format="plain")
+        for each in listed
+    }
+    picked = st.dataframe(
+        frame,
+        hide_index=True,
+        column_config={"Student": st.column_config.TextColumn(pinned=True), **layout},
+        column_order=[name for name in frame.columns if name != "Section" or any(who["Section"])],
+        placeholder="–",
+        on_select="rerun",
+        selection_mode=["single-cell"],
+        alt="Each student's points on each assignment",
+    )
+    st.caption(
+        "A dash is missing: nothing was checked, which is not a zero. Click a mark to see how it was made."
+    )
+    for row, column in picked.selection.cells:
+        link = {"student": str(students[row].id)} | ({"id": column} if column.isdecimal() else {})
+        st.switch_page(sitemap.page("gradebook"), query_params=link)
+    rows = [_summary(titles[each.id], each, columns[each.id]) for each in listed]
+    parts.table("Each assignment", ["Assignment", "Out of", "Marked", "Missing", "Mean", "Median"], rows)
+
+
+def _summary(title: str, assignment: Assignment, column: list[float | None]) -> tuple[object, ...]:
+    marks = [points for points in column if points is not None]
+    averages = (short(average(marks), 2) if marks else "–" for average in (fmean, median))
+    return title, f"{assignment.points:g}", len(marks), len(column) - len(marks), *averages
+
+
+def _requests(waiting: list[regrade_requests.Request]) -> None:
+    if not waiting:
+        st.write("None is waiting.")
+    titles, when = parts.titles(assignments.listed(drafts=True)), dates.calendar().when
+    for request in waiting[:_REQUESTS_SHOWN]:
+        with st.container(border=True, gap="xsmall", width=760):
+            link = {"student": str(request.student.id), "id": str(request.assignment_id)}
+            label = f"**{plain(request.student.name)}**, {plain(titles[request.assignment_id])}"
+            st.page_link(sitemap.page("gradebook"), label=label, icon=":material/reply:", query_params=link)
+            st.markdown(plain(request.message))
+            st.caption(when(request.asked_at))
+    if waiting[_REQUESTS_SHOWN:]:
+        st.caption(f"These are the oldest {_REQUESTS_SHOWN}.")
+
+
+def show_log(staff: Person, about: Person | None = None) -> None:
+    when = dates.calendar().when
+    actions = history.staff_actions(staff, about)
+    rows = [
+        {
+            "When": when(each.at),
+            "Who": each.by,
+            "Did": each.action,
+            "For": each.about or "",
+            "Detail": each.detail,
+        }
+        for each in actions
+    ]
+    if not rows:
+        st.write("Staff have done nothing here yet.")
+        return
+    st.dataframe(rows, hide_index=True, alt="Staff actions, newest first")
+    if len(rows) == history.MOST_ACTIONS:
+        st.caption(f"These are the latest {len(rows):,}. A student's page has all that concern them.")

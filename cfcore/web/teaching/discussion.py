@@ -1,0 +1,45 @@
+"""Staff's side of the discussion: reading the reflections, and editing the prompts."""
+
+import streamlit as st
+
+from cfcore.course import dates, gradebook, reflections
+from cfcore.course.people import Person
+from cfcore.web import widgets
+from cfcore.web.teaching import parts
+from cfcore.web.widgets import plain
+
+_ON_A_PAGE = 25
+
+
+def show_reflections(staff: Person) -> None:
+    with st.container(horizontal=True):
+        section = parts.pick_section(staff)
+        wanted = st.text_input("Find a name or a word", width=300).strip().casefold()
+    written = reflections.of_students(staff, section)
+    found = [each for each in written if wanted in f"{each.student.name}\n{each.text}".casefold()]
+    matching = f", and {len(found):,} match" if wanted else ""
+    st.write(
+        f"**{len(written):,} of {len(gradebook.students(section)):,}** students have written one{matching}."
+    )
+    start = 0
+    if len(found) > _ON_A_PAGE:
+        start = st.selectbox(
+            "Show", range(0, len(found), _ON_A_PAGE),
+            format_func=lambda first: f"{first + 1} to {min(first + _ON_A_PAGE, len(found))}", width=220,
+        )  # fmt: skip
+    when = dates.calendar().when
+    for each in found[start : start + _ON_A_PAGE]:
+        with st.container(border=True, gap="xsmall"):
+            st.markdown(f"**{plain(each.student.name)}** &nbsp;:gray[{when(each.saved_at)}]")
+            st.text(each.text)
+
+
+def show_prompts(staff: Person) -> None:
+    with st.form("prompts", border=False), widgets.errors_here():
+        text = st.text_area(
+            "The discussion page's prompts, one a line", "\n\n".join(reflections.prompts()), height=380
+        )
+        st.caption("Save it empty to bring back the usual prompts.")
+        if st.form_submit_button("Save the prompts", type="primary"):
+            reflections.set_prompts(staff, text)
+            widgets.done("The discussion page has the new prompts.")

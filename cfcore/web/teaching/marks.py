@@ -1,0 +1,139 @@
+"""One student's mark and how it was made, shown alike to them and to staff."""
+
+from itertools import groupby
+from math import isclose
+
+import streamlit as st
+
+from cfcore.course import dates, history, problems
+from cfcore.course.boxes import Box
+from cfcore.course.gradebook import Standing
+from cfcore.course.history import Attempt
+from cfcore.course.people import Person
+from cfcore.course.regrade_requests import Request
+from cfcore.course.terms import Terms
+from cfcore.export.questions import written
+from cfcore.grading.rounding import short
+from cfcore.labs.cells import in_words
+from cfcore.labs.key import key_of
+from cfcore.labs.steps import ratings_grid
+from cfcore.web.lab import markup
+from cfcore.web.lab.view import SIGNS
+from cfcore.web.teaching import parts
+from cfcore.web.teaching.wording import HELP, percent
+from cfcore.web.widgets import plain
+
+_MOST_ATTEMPTS_SHOWN = 500
+_EARNING = ("correct", "carried")
+
+
+def show_mark(reader: Person, own: Terms, standing: Standing) -> None:
+    assignment = own.assignment
+    total = (
+        "Nothing checked yet"
+        if standing.points is None
+        else f"{parts.out_of(standing.points, assignment)} points"
+    )
+    st.header(total, anchor=False)
+    if standing.override is not None:
+        alone = assignment.points_for(standing.earned)
+        instead = "" if alone is None else f" The answers alone earned {alone:g}."
+        st.info(f"**Set by staff.** {plain(standing.reason)}  \n{instead}")
+    if own.kept:
+        st.write(
+            f"The problem was replaced. The {assignment.points_for(own.kept):g} earned before stands until "
+            "this one beats it."
+        )
+    work = history.work_of(reader, assignment.id, standing.person)
+    if work is None:
+        return
+    made = history.of_student(reader, assignment.id, standing.person)
+    made = [attempt for attempt in made if attempt.problem == work.problem.digest]
+    each = assignment.points / len(work.problem.ask)
+    rows = [
+        (
+            _capital(in_words(cell)),
+            box.typed,
+            *([written(key_of(work.problem).exact[cell])] if reader.is_staff else []),
+            _verdict(box.status),
+            box.tries if own.attempts is None else work.attempts_left(name),
+            short(each * box.credit, 3),
+            _why(own, box, [attempt for attempt in made if attempt.cell == name]),
+        )
+        for name, cell in zip(work.problem.ask, work.problem.asked, strict=True)
+        for box in [work.box(name)]
+    ]
+    attempts = "Attempts" if own.attempts is None else "Attempts left"
+    headings = ["Box", "Last answer", *["Key"] * reader.is_staff, "Verdict", attempts, "Points", "Why"]
+    parts.table("The mark, box by box", headings, rows)
+    st.caption(f"Each box is worth {short(each, 3)}, and keeps its best mark. Only the total is rounded.")
+
+
+def _why(own: Terms, box: Box, attempts: list[Attempt]) -> str:
+    """What became of the first right answer, which is the best, since help and lateness only grow."""
+    first = next((each for each in attempts if each.counted in _EARNING), None)
+    if not box.earned or first is None:
+        return ""
+    cost, worth = own.rules(first.at).cost(first.help), own.worth(first.at)
+    notes = [] if box.status in _EARNING else [f"earned by {first.typed}"]
+    if not isclose(box.credit, own.rules(first.at).credit(first.help, worth)):
+        notes.append("kept from before the settings changed")
+    else:
+        notes += [f"{HELP[first.help].lower()} −{percent(cost)}"] * (cost > 0)
+        notes += [f"late, so {percent(worth)}"] * (worth < 1)
+    return _capital("; ".join(notes))
+
+
+def show_attempts(reader: Person, assignment_id: int, student: Person) -> None:
+    """Newest first, under the problem that each answered."""
+    made = history.of_student(reader, assignment_id, student)[::-1]
+    if not made:
+        st.write("No answer has been checked.")
+    when = dates.calendar().when
+    for number, (digest, attempts) in enumerate(
+        groupby(made[:_MOST_ATTEMPTS_SHOWN], lambda each: each.problem)
+    ):
+        problem = problems.load(digest)
+        st.markdown(f"**Problem {problem.code}**")
+        markup.show(markup.grid_html(ratings_grid(problem), key_of(problem).exact), key=f"ratings-{number}")
+        rows = [
+            (
+                when(each.at),
+                each.cell,
+                each.typed,
+                _outcome(each),
+                HELP[each.help] if each.help else "",
+                each.grader_version,
+            )
+            for each in attempts
+        ]
+        parts.table(
+            f"Attempts on problem {problem.code}", ["When", "Box", "Typed", "Verdict", "Help", "Grader"], rows
+        )
+    if made[_MOST_ATTEMPTS_SHOWN:]:
+        st.caption(f"These are the latest {_MOST_ATTEMPTS_SHOWN} of {len(made):,}.")
+
+
+def show_request(request: Request) -> None:
+    when = dates.calendar().when
+    st.caption(f"Asked on {when(request.asked_at)}")
+    st.markdown(plain(request.message))
+    st.caption(
+        f"Staff replied on {when(request.answered_at)}" if request.answered_at else "Waiting for a reply"
+    )
+    if request.reply:
+        st.markdown(plain(request.reply))
+
+
+def _outcome(attempt: Attempt) -> str:
+    mistake = f" ({attempt.mistake.replace('-', ' ')})" if attempt.mistake else ""
+    regraded = f", regraded {_verdict(attempt.regraded)}" if attempt.regraded else ""
+    return f"{_verdict(attempt.status)}{mistake}{regraded}"
+
+
+def _verdict(status: str) -> str:
+    return "\N{NO-BREAK SPACE}".join(SIGNS.get(status, ["Not checked"]))
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,113 @@
+"""Small parts that the teaching pages share. Everything passed to them stays text unless it is Markup."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import streamlit as st
+from markupsafe import Markup
+
+from cfcore.course import gradebook
+from cfcore.course.people import Person
+from cfcore.course.terms import Assignment, Phase
+from cfcore.web import sitemap
+
+_STYLE = f"<style>{Path(__file__).with_name('teaching.css').read_text(encoding='utf-8')}</style>"
+BADGES: dict[Phase, str] = {
+    "draft": ":gray-badge[Draft]",
+    "upcoming": ":violet-badge[Not open yet]",
+    "open": ":green-badge[Open]",
+    "late": ":orange-badge[Taking late work]",
+    "closed": ":gray-badge[Closed]",
+}
+
+
+def style() -> None:
+    st.html(_STYLE)
+
+
+def table(label: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A real table, which a screen reader can walk. The first cell heads its row."""
+    head = _each('<th scope="col">{}</th>', headings)
+    body = _each(
+        "<tr>{}</tr>",
+        (_each('<th scope="row">{}</th>', row[:1]) + _each("<td>{}</td>", row[1:]) for row in rows),
+    )
+    whole = Markup("<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table>").format(head, body)
+    scroller = Markup('<div class="cf-table" role="group" aria-label="{}" tabindex="0">{}</div>')
+    st.html(str(scroller.format(label, whole)))
+
+
+def facts(entries: Mapping[str, object]) -> None:
+    pairs = (Markup("<div><dt>{}</dt><dd>{}</dd></div>").format(*entry) for entry in entries.items())
+    st.html(f'<dl class="cf-facts">{Markup().join(pairs)}</dl>')
+
+
+def _each(template: str, values: Iterable[object]) -> Markup:
+    return Markup().join(map(Markup(template).format, values))
+
+
+def student_link(student: Person, assignment_id: int) -> Markup:
+    link = Markup('<a href="/gradebook?student={}&id={}">{}</a>')
+    return link.format(student.id, assignment_id, student.name)
+
+
+def back_to(path: str, label: str) -> None:
+    st.page_link(sitemap.page(path), label=label, icon=":material/arrow_back:")
+
+
+def number_in_address(name: str) -> int | None:
+    """Zero, which is nobody's id, if it is there but is no number."""
+    text = st.query_params.get(name)
+    return None if text is None else int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def out_of(points: float | None, assignment: Assignment) -> str:
+    return "Missing" if points is None else f"{points:g} of {assignment.points:g}"
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,g} {noun}{'' if number == 1 else 's'}"
+
+
+def titles(assignments: Sequence[Assignment]) -> dict[int, str]:
+    """By id, with namesakes told apart."""
+    uses = Counter(each.title for each in assignments)
+    return {
+        each.id: each.title if uses[each.title] == 1 else f"{each.title} ({each.id})" for each in assignments
+    }
+
+
+def pick_assignment(assignments: Sequence[Assignment], usual: Assignment) -> Assignment:
+    """The choice is kept in the address, as ?id=."""
+    by_id, labels = {each.id: each for each in assignments}, titles(assignments)
+    linked = number_in_address("id")
+    st.session_state["assignment"] = linked if linked in by_id else usual.id
+    chosen = st.selectbox(
+        "Assignment",
+        list(labels),
+        format_func=labels.__getitem__,
+        key="assignment",
+        on_change=lambda: st.query_params.update(id=str(st.session_state["assignment"])),
+        width=320,
+    )
+    return by_id[chosen]
+
+
+def pick_section(staff: Person) -> str | None:
+    """It starts at a TA's own section, and follows them from page to page."""
+    sections = sorted({section for student in gradebook.students() for section in student.sections})
+    if not sections:
+        return None
+    choices = ["", *sections]
+    own = staff.sections[0] if len(staff.sections) == 1 and staff.sections[0] in sections else ""
+    chosen = st.selectbox(
+        "Section",
+        choices,
+        choices.index(own),
+        lambda section: section or "All sections",
+        key="section",
+        width=220,
+        persist_state="session",
+    )
+    return chosen or None

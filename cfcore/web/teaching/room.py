@@ -1,0 +1,106 @@
+"""The live view. In projector mode no name reaches the browser."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from markupsafe import Markup
+
+from cfcore.course import assignments, dates, live
+from cfcore.course.database import now
+from cfcore.course.live import Room
+from cfcore.course.people import STAFF, Person
+from cfcore.web import failures
+from cfcore.web.identity import require
+from cfcore.web.teaching import parts
+from cfcore.web.widgets import plain
+
+REFRESH_SECONDS = 5
+_MISTAKES_SHOWN, _MISTAKES_PROJECTED, _NAMES_SHOWN = 8, 3, 40
+
+
+def show(staff: Person) -> None:
+    st.title("Live class", anchor=False)
+    published, at = assignments.listed(), now()
+    if not published:
+        st.info("Publish an assignment, and this page follows the room as they work on it.")
+        return
+    opened = [each for each in published if each.opens_at <= at] or published[:1]
+    usual = max(opened, key=lambda each: (each.due_at >= at, each.opens_at))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        assignment = parts.pick_assignment(published, usual)
+        section = parts.pick_section(staff)
+        # In the address, so that a reload does not put names on the wall.
+        projector = st.toggle("Projector mode: no names", key="projector", bind="query-params")
+    _refreshing(assignment.id, section, projector)
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _refreshing(assignment_id: int, section: str | None, projector: bool) -> None:
+    try:
+        room = live.room(require(*STAFF), assignment_id, section)
+    except failures.EXPECTED as error:
+        failures.show(error)
+        return
+    with st.container(key="wall" if projector else "room"):
+        counts = {"Finished": room.finished, "Working": room.working, "Not begun": len(room.not_begun)}
+        parts.facts(counts if projector else counts | {"Stuck": len(room.stuck)})
+        if not room.steps:
+            st.info("Nobody has typed an answer yet. This page keeps itself up to date.")
+            return
+        _progress(room)
+        _mistakes(room, _MISTAKES_PROJECTED if projector else _MISTAKES_SHOWN)
+        if not projector:
+            _stuck(room, assignment_id)
+        st.caption(f"As of {dates.calendar().when(now())}. It updates every {REFRESH_SECONDS} seconds.")
+
+
+def _progress(room: Room) -> None:
+    st.header("How far the room is", anchor=False)
+    bar = Markup(
+        '<div class="cf-bar"><span class="done" style="width:{:.1%}"></span><span class="trying" '
+        'style="width:{:.1%}"></span></div>'
+    )
+    rows = [
+        (
+            step.name,
+            step.done,
+            step.trying,
+            bar.format(step.done / room.students, step.trying / room.students),
+        )
+        for step in room.steps
+    ]
+    parts.table(
+        "Students at each step",
+        ["Step", "Done", "Trying", f"Of {parts.counted(room.students, 'student')}"],
+        rows,
+    )
+
+
+def _mistakes(room: Room, most: int) -> None:
+    st.header("Commonest mistakes", anchor=False)
+    rows = [(mistake.question, mistake.step, mistake.now, mistake.so_far) for mistake in room.mistakes[:most]]
+    if rows:
+        parts.table("Students who made each mistake", ["What they were asked", "Step", "Now", "So far"], rows)
+    else:
+        st.write("No known mistake has come up.")
+
+
+def _stuck(room: Room, assignment_id: int) -> None:
+    st.header("Who is stuck", anchor=False)
+    rows = [
+        (parts.student_link(each.student, assignment_id), each.why, each.cell, each.box.typed, each.question)
+        for each in room.stuck[:_NAMES_SHOWN]
+    ]
+    if rows:
+        parts.table("Students who are stuck", ["Student", "Why", "Box", "Typed", "Likely mistake"], rows)
+    else:
+        st.write("Nobody seems to be.")
+    if room.stuck[_NAMES_SHOWN:]:
+        st.caption(f"These are the {_NAMES_SHOWN} who checked last. Choose a section to see others.")
+    if room.not_begun:
+        st.markdown(f"**Not begun:** {_names(room.not_begun)}")
+
+
+def _names(students: Sequence[Person]) -> str:
+    more = f" and {len(students) - _NAMES_SHOWN:,} more" if students[_NAMES_SHOWN:] else ""
+    return plain(", ".join(student.name for student in students[:_NAMES_SHOWN])) + more

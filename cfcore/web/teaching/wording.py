@@ -1,0 +1,65 @@
+"""An assignment's terms in plain words."""
+
+from datetime import datetime
+
+from cfcore.course.course import Course
+from cfcore.course.terms import Assignment, Terms
+from cfcore.grading.rounding import short
+from cfcore.labs.examples import LABS
+from cfcore.recommender.method import Method
+from cfcore.web.teaching.parts import counted
+
+HELP = ("No help", "Hint", "Breakdown", "Solution")
+"""By rung."""
+
+
+def percent(share: float) -> str:
+    return f"{short(100 * share, 1)}%"
+
+
+def next_date(own: Terms, course: Course, at: datetime) -> str:
+    due = f"{course.when(own.due_at)}{' (your extension)' * (own.due_at > own.assignment.due_at)}"
+    match own.phase(at):
+        case "open":
+            return f"Due {due}"
+        case "late":
+            worth = percent(own.assignment.late_worth)
+            return f"Was due {due}. Late answers earn {worth} until {course.when(own.ends_at)}"
+        case "closed":
+            return f"Closed {course.when(own.ends_at)}{'. Solutions are out' * own.released(at)}"
+    return f"Opens {course.when(own.assignment.opens_at)}. Due {due}"
+
+
+def terms_in_words(own: Terms, course: Course, at: datetime) -> dict[str, str]:
+    assignment = own.assignment
+    said = {"Due, with the extension" if own.due_at > assignment.due_at else "Due": course.when(own.due_at)}
+    if own.ends_at > own.due_at:
+        said["Late answers"] = f"{percent(assignment.late_worth)} until {course.when(own.ends_at)}"
+    costs = [
+        f"{name} {f'−{percent(cost)}' if cost else 'free'}"
+        for name, cost in zip(HELP[1 : assignment.help + 1], assignment.help_costs, strict=False)
+    ]
+    return said | {
+        "Points": f"{assignment.points:g}",
+        "Attempts": f"{own.attempts} for each box" if own.attempts else "Any number",
+        "Help on a box": ", ".join(costs).capitalize() or "None",
+        "Solutions": _solutions(own, course, at),
+    }
+
+
+def _solutions(own: Terms, course: Course, at: datetime) -> str:
+    if own.released_at is None:
+        return "Not released"
+    if own.released(at):
+        return "Out now"
+    # The date of a classmate's extension is their own business.
+    if own.released_at not in (own.ends_at, own.assignment.solutions_at):
+        return "When everyone has finished"
+    return "When it closes" if own.released_at == own.ends_at else course.when(own.released_at)
+
+
+def problems_in_words(assignment: Assignment) -> str:
+    preset = Method.of(assignment.method).preset
+    lab = LABS[preset].title if preset in LABS else "Your own method"
+    who = "one problem for everyone" if assignment.problem else "a problem for each student"
+    return f"{lab}, {who}, {counted(assignment.points, 'point')}"
