@@ -18,7 +18,8 @@ def start_course(name: str, time_zone: str, instructor: str, email: str) -> str:
     with transaction() as connection:
         made = course.create(connection, name, time_zone)
         audit.log(connection, None, "Started the course", f"{made.name}, {made.time_zone}")
-        return add(None, "instructor", Entry(name=instructor, email=email))[1]
+        first = Entry(name=instructor or "Instructor", email=email, username="" if email else "instructor")
+        return add(None, "instructor", first)[1]
 
 
 def rename_course(actor: Person, name: str, time_zone: str) -> None:

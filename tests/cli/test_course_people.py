@@ -79,3 +79,8 @@ def test_serve_explains_a_busy_port():
 
 def test_the_demo_is_for_this_machine_only(cflab):
     assert "this machine only" in cflab("serve", "--demo", "--host", "0.0.0.0")
+
+
+def test_a_name_and_a_zone_are_enough(cflab, client_for):
+    link = json.loads(cflab(*INIT[:6], "--json"))["link"]
+    assert "sign in as <strong>instructor</strong>" in client_for().get(link).text

@@ -33,17 +33,17 @@ def _print_link(url: str, lead: str, as_json: bool) -> None:
 @click.command()
 @click.option("--name", help="The course's name.")
 @click.option("--time-zone", "--timezone", help="The zone of its due dates, such as Europe/London.")
-@click.option("--email", help="The instructor's email, which they will sign in with.")
+@click.option("--email", default="", help="What the instructor signs in with; otherwise “instructor”.")
 @click.option("--instructor", default="", help="The instructor's name.")
 @as_json
-def init(name: str | None, time_zone: str | None, email: str | None, instructor: str, as_json: bool) -> None:
+def init(name: str | None, time_zone: str | None, email: str, instructor: str, as_json: bool) -> None:
     """Start a course, and print the instructor's one-time link."""
     from cfcore.course import membership
 
     base = _base_url()
     name = _given(name, "--name", "Course name")
     time_zone = _given(time_zone, "--time-zone", "Time zone, such as Europe/London")
-    path = membership.start_course(name, time_zone, instructor, _given(email, "--email", "Your email"))
+    path = membership.start_course(name, time_zone, instructor, email)
     _print_link(
         base + path, "The course is ready. Run “cflab serve”, then choose your password here:", as_json
     )
