@@ -8,11 +8,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-import cfcore.course.schema  # noqa: F401 (declares every table)
-from cfcore.course import audit, course, people, problems
+from cfcore.course import audit, course, dates, people, problems
 from cfcore.course.database import engine, metadata, now, transaction
 from cfcore.course.people import Person
 from cfcore.course.schema import people as tables
+from cfcore.course.schema.assignments import regrade_requests, standings
 from cfcore.course.schema.people import password_tries, staff_log
 
 ERASED = "(erased)"
@@ -20,6 +20,7 @@ _SECRETS = ("password_hash", "guest_token", "token")
 _JSON_TEXT = ("boxes", "content")
 _SHORTEST_IDENTIFIER = 5  # a shorter one, such as 100, may well be another word or number in the log
 _PROBLEMS = metadata.tables["problems"]
+_WRITTEN_BY_STAFF = (staff_log.c.detail, standings.c.reason, regrade_requests.c.reply)
 
 Rows = dict[sa.Table, sa.ColumnElement[bool]]
 
@@ -32,10 +33,9 @@ def export(actor: Person | None, person_id: int) -> bytes:
         chosen[_PROBLEMS] = _PROBLEMS.c.digest.in_(_problems_in(connection, chosen))
         chosen[staff_log] = _in_the_log(student)
         found = {table.name: list(_readable(connection, table, where)) for table, where in chosen.items()}
-        current = course.current()
         audit.log(connection, actor, "Exported a student's data", about=student.id)
-    about = {"format": 1, "course": current and current.name, "student": student.label, "exported_at": now()}
-    content = about | {name: rows for name, rows in found.items() if rows}
+    about = {"course": dates.calendar().name, "student": student.label, "exported_at": now()}
+    content = {"format": 1, "about": about} | {name: rows for name, rows in found.items() if rows}
     return json.dumps(content, indent=1, ensure_ascii=False, default=lambda at: at.isoformat()).encode()
 
 
@@ -47,6 +47,7 @@ def erase(actor: Person | None, person_id: int) -> None:
         theirs = _theirs(student)
         had = _problems_in(connection, theirs)
         _clean_log(connection, student)
+        _clean_mentions(connection, student)
         for table in reversed(metadata.sorted_tables):
             if table in theirs:
                 connection.execute(table.delete().where(theirs[table]))
@@ -109,12 +110,15 @@ def _clean_log(connection: sa.Connection, student: Person) -> None:
     log = staff_log.c
     connection.execute(staff_log.update().where(log.actor_id == student.id).values(actor_name=ERASED))
     connection.execute(staff_log.update().where(log.subject_id == student.id).values(detail=ERASED))
-    known_by = (student.email, student.sortable_name, student.name, student.username, student.student_id)
-    words = [
-        re.escape(text) for text in known_by if len(text) >= _SHORTEST_IDENTIFIER or text == student.name
-    ]
-    mention = re.compile(rf"(?<!\w)({'|'.join(filter(None, words))})(?!\w)", re.IGNORECASE)
-    for entry, detail in connection.execute(sa.select(log.id, log.detail)).all():
-        if any(words) and mention.search(detail):
-            cleaned = mention.sub(ERASED, detail)
-            connection.execute(staff_log.update().where(log.id == entry).values(detail=cleaned))
+
+
+def _clean_mentions(connection: sa.Connection, student: Person) -> None:
+    """Take their name out of what staff wrote about others."""
+    keys = (student.email, student.sortable_name, student.username, student.student_id)
+    words = [*(key for key in keys if len(key) >= _SHORTEST_IDENTIFIER), *filter(None, [student.name])]
+    pattern = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    mention = re.compile(rf"(?<!\w)({pattern})(?!\w)", re.IGNORECASE)
+    for column in _WRITTEN_BY_STAFF if words else ():
+        for text in filter(mention.search, connection.scalars(sa.select(column).distinct()).all()):
+            cleaned = {column: mention.sub(ERASED, text)}
+            connection.execute(column.table.update().where(column == text).values(cleaned))

@@ -1,0 +1,1 @@
+"""A lecture hall for load.py: servers, a course, and students with browsers."""

@@ -1,0 +1,138 @@
+"""Real processes on loopback: the app, PostgreSQL, and nginx with the configuration in deploy/."""
+
+import os
+import shutil
+import socket
+import ssl
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+ROOT = Path(__file__).parents[2]
+NGINX = shutil.which("nginx", path=f"{os.environ.get('PATH', '')}:/usr/sbin")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Service:
+    """A process that listens on a port. It ends with its `with` block."""
+
+    def __init__(self, command, port, folder, **settings):
+        self.command, self.port, self.folder, self.settings = command, port, Path(folder), settings
+        self.url, self.tls = f"http://127.0.0.1:{port}", None
+        self.log = self.folder / f"{port}.log"
+        self.process, self.cpu_before = None, 0.0
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.process = psutil.Popen(
+                self.command, env=os.environ | self.settings, cwd=self.folder, stdout=log, stderr=log
+            )
+
+    def wait(self):
+        deadline = time.monotonic() + 120
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return
+            time.sleep(0.1)
+        raise RuntimeError(f"{self.command[0]} did not start:\n{self.log.read_text()}")
+
+    def kill(self):
+        """Stop at once, as a power cut would."""
+        if self.process.poll() is None:
+            self.cpu_before = self.cpu
+            for process in (self.process, *self.process.children()):
+                process.kill()
+            self.process.wait()
+
+    @property
+    def cpu(self):
+        """Seconds, over all its lives."""
+        return self.cpu_before + (sum(self.process.cpu_times()[:2]) if self.process.poll() is None else 0)
+
+    @property
+    def memory(self):
+        return self.process.memory_info().rss if self.process.poll() is None else 0
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+def app(folder, **settings):
+    port = free_port()
+    return Service([sys.executable, "-m", "cfcore", "serve", "--port", str(port)], port, folder, **settings)
+
+
+def plain_page(folder):
+    """Streamlit's defaults, apart from the address and the usage statistics."""
+    port, script = free_port(), Path(__file__).with_name("plain_page.py")
+    options = ["--server.address=127.0.0.1", f"--server.port={port}", "--browser.gatherUsageStats=false"]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true", *options]
+    return Service(command, port, folder)
+
+
+@contextmanager
+def proxy(port, replica_ports):
+    """deploy/nginx.conf with only its addresses and folders changed, and a certificate of its own."""
+    with TemporaryDirectory(prefix="cflab-proxy-") as name:
+        folder = Path(name)
+        folder.chmod(0o755)  # nginx's workers do not run as root
+        plain_port = free_port()
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        text = (ROOT / "deploy/nginx.conf").read_text()
+        for given, here in {
+            "listen 80": f"listen 127.0.0.1:{plain_port}",
+            "listen 443": f"listen 127.0.0.1:{port}",
+            "/var/cache/nginx": name,
+            "http {": "http {" + "".join(f"{kind}_temp_path {name}/{kind};" for kind in kinds),
+            **{f"app-{n}:8501": f"127.0.0.1:{at}" for n, at in enumerate(replica_ports, start=1)},
+        }.items():
+            assert given in text, f"deploy/nginx.conf no longer has “{given}”"
+            text = text.replace(given, here)
+        (folder / "nginx.conf").write_text(text)
+        (folder / "tls").mkdir(mode=0o700)
+        certify = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -keyout privkey.pem -out fullchain.pem"
+        subject = "-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
+        subprocess.run(f"{certify} {subject}".split(), cwd=folder / "tls", check=True, capture_output=True)
+        command = [NGINX, "-c", f"{name}/nginx.conf", "-e", "stderr", "-g", f"daemon off; pid {name}/pid;"]
+        with Service(command, port, folder) as nginx:
+            nginx.url, nginx.plain_url = f"https://127.0.0.1:{port}", f"http://127.0.0.1:{plain_port}"
+            nginx.tls = ssl.create_default_context(cafile=folder / "tls/fullchain.pem")
+            nginx.wait()
+            yield nginx
+
+
+class PostgreSQL:
+    """A throw-away server, by tests/postgres."""
+
+    def __enter__(self):
+        self.folder = TemporaryDirectory(prefix="cflab-postgres-")
+        self.url = self.start()
+        return self
+
+    def start(self):
+        return self._run("start")
+
+    def crash(self):
+        self._run("crash")
+
+    def __exit__(self, *_):
+        self._run("stop")
+        self.folder.cleanup()
+
+    def _run(self, action):
+        command = [ROOT / "tests/postgres", action, self.folder.name]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()

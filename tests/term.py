@@ -1,0 +1,92 @@
+"""A small course in mid-term, with rows in every table."""
+
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import sqlalchemy as sa
+
+import cfcore
+from cfcore.course import (
+    extensions,
+    gradebook,
+    invitations,
+    membership,
+    passwords,
+    practice,
+    reflections,
+    regrade_requests,
+    sign_ins,
+    work,
+)
+from cfcore.course.database import metadata, now, reading, transaction
+from cfcore.course.schema import lms
+from cfcore.course.schema.people import password_tries
+from tests.assignments import DAY, answer, make_assignment, right_answers
+from tests.people import make_person
+
+PASSWORD = "correct horse battery"
+FAR_OFF = datetime(2099, 6, 1, 6, 59, tzinfo=UTC)
+
+
+def mid_term(lab="item-cosine"):
+    ada = make_person("instructor", "Ada Quill", email="ada@example.edu")
+    nik = make_person("ta", "Nik Asteris", email="nik@example.edu")
+    zoe = make_person(
+        name="Zoë Marchand", email="zmarchand@example.edu", student_id="00429", username="zmarchand", section="A"
+    )
+    sam = make_person(name="Sam Okoro", email="sokoro@example.edu", student_id="0070001", section="B")
+    gone = make_person(name="Søren Brandt", email="sbrandt@example.edu")
+    shared = make_assignment(actor=ada, title="Week 1", due_at=FAR_OFF, closes=())
+    own = make_assignment(None, ada, title="Week 2", method=lab, due_at=FAR_OFF, closes=())
+
+    for student in (zoe, sam, gone):
+        answer(student, shared, {"sim(M1,M3)": "0.3"})
+    answer(zoe, shared)
+    answer(zoe, own)
+    extensions.replace_problem(nik, own.id, zoe.id)
+    answer(sam, own)
+    extensions.extend(nik, shared.id, zoe.id, FAR_OFF + DAY, 1)
+    gradebook.override(ada, shared.id, zoe.id, 6.5, "Was in hospital")
+    gradebook.override(ada, shared.id, sam.id, 2.25, "Worked with Zoë Marchand")
+    regrade_requests.ask(zoe, shared.id, "My second answer rounds to yours.")
+    reflections.set_prompts(ada, "Why centre first?")
+    reflections.save(zoe.id, "Centring removes a user's generosity. 评分")
+    membership.set_active(ada, gone.id, False)
+    guest = sign_ins.identify(None, "a guest's cookie")
+    for person, seed in ((zoe, 1), (guest, 2)):
+        problem = cfcore.generate("item-cosine", seed)
+        work.check(person, practice.open_problem(person, "item-cosine", problem), problem.code, right_answers(problem))
+
+    token = passwords.claim(invitations.reset(ada, zoe.id).rpartition("/")[2], PASSWORD)
+    invitations.reset(ada, sam.id)
+    _link_to_an_lms(zoe, shared)
+    return SimpleNamespace(ada=ada, nik=nik, zoe=zoe, sam=sam, gone=gone, shared=shared, own=own, token=token)
+
+
+def _link_to_an_lms(student, assignment):
+    """Rows alone, with no LMS behind them. Text that is not given is the column's name."""
+    known = {
+        "id": 1,
+        "context_id": 1,
+        "column_id": 1,
+        "person_id": student.id,
+        "account": str(student.id),
+        "assignment_id": assignment.id,
+        "private_jwk": {"kid": "made-up"},
+        "maximum": 7,
+        "tries": 0,
+    }
+    tables = {table for table in vars(lms).values() if isinstance(table, sa.Table)} | {password_tries}
+    with transaction() as connection:
+        for table in filter(tables.__contains__, metadata.sorted_tables):
+            needed = [c for c in table.c if not c.nullable and c is not table.autoincrement_column]
+            row = {c.name: c.name if isinstance(c.type, sa.Text) else now() for c in needed}
+            connection.execute(table.insert(), {name: known.get(name, value) for name, value in row.items()})
+
+
+def every_row():
+    with reading() as connection:
+        return {
+            name: [row._asdict() for row in connection.execute(table.select().order_by(*table.primary_key))]
+            for name, table in metadata.tables.items()
+        }
