@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
+from math import ceil, floor, sqrt
 
 from cfcore.recommender.arithmetic import EPSILON
 
@@ -96,7 +96,7 @@ class Band:
 
     def sqrt(self) -> Band:
         square = self.maybe_rounded()
-        return _maybe_rounded(math.sqrt(square.value), math.sqrt(max(square.low, 0)), math.sqrt(square.high))
+        return _maybe_rounded(sqrt(square.value), sqrt(max(square.low, 0)), sqrt(square.high))
 
     def clip(self, low: float, high: float) -> Band:
         return Band(*(min(max(x, low), high) for x in (self.value, self.low, self.high)))
@@ -110,10 +110,13 @@ def _maybe_rounded(value: float, low: float, high: float) -> Band:
     if low == high and low % 0.25 == 0:
         return Band(value, low, high)
     # A half may go either way. Three decimals or more stay between the neighbouring thousandths.
+    low_two, low_three = ceil(low * 100 - 0.5 - _NOISE) / 100, floor(low * 1000 + _NOISE) / 1000
+    high_two, high_three = floor(high * 100 + 0.5 + _NOISE) / 100, ceil(high * 1000 - _NOISE) / 1000
+    # Every step of every band comes through here, and min and max cost more than the arithmetic.
     return Band(
         value,
-        min(math.ceil(low * 100 - 0.5 - _NOISE) / 100, math.floor(low * 1000 + _NOISE) / 1000),
-        max(math.floor(high * 100 + 0.5 + _NOISE) / 100, math.ceil(high * 1000 - _NOISE) / 1000),
+        low_two if low_two < low_three else low_three,
+        high_two if high_two > high_three else high_three,
     )
 
 

@@ -24,6 +24,11 @@ def chooses_neighbours(method: Method) -> bool:
     return method.neighbours is not None or method.rank == "positive"
 
 
+def centres_columns(method: Method) -> bool:
+    """Whether the means run across what is compared, as users' do in the adjusted cosine of items."""
+    return method.values == ("user-centred" if method.between == "items" else "item-centred")
+
+
 def uses_means(method: Method) -> bool:
     return method.values in ("item-centred", "user-centred") or (
         method.combine == "offset" and method.values != "residual"
@@ -39,11 +44,11 @@ def ladder(method: Method, rows: int, likes: int) -> tuple[list[str], list[str],
         room = {"sim": (rows - likes) * likes * 2 // 3, "score": rows - likes}
     else:
         essential += ["predict"]
-        usual, further = "sim", "predict sim predict"
+        usual, further = "sim predict", "sim predict"
         room = {"sim": rows - 2, "predict": rows - 2}
     if method.values == "residual":
-        usual = f"residual mean {usual} baseline bias bias"
-        usual += " baseline_rmse" * (method.combine != "sum")
+        usual = "residual mean " + usual.replace("predict", "") + " baseline bias bias"
+        usual += " baseline_rmse rmse" * (method.combine != "sum")
         further = "residual baseline residual sim"
     elif uses_means(method):
         usual, further = f"mean {usual} mean", f"mean {further}"
@@ -123,7 +128,7 @@ def _groundwork(problem: Problem, similarities: list[Cell]) -> list[Cell]:
     if method.values == "residual":
         user, item = problem.user_and_item(a, shared[0]) if shared else problem.pairs("train")[0]
         return [("mean",), *_two_biases(problem, user), ("baseline", user, item), ("residual", user, item)]
-    if method.values in ("item-centred", "user-centred") and method.values[:4] != method.between[:4]:
+    if centres_columns(method):
         return [("mean", column) for column in shared[:2]]
     if uses_means(method):
         return [("mean", a), ("mean", b)]

@@ -1,132 +1,130 @@
-"""Which cells to ask of a given matrix: sound ones, each feeding the next."""
+"""The rest of what is asked, chosen once the ratings are known: groundwork, more predictions and errors."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 from random import Random
 
 from cfcore.labs import rules
-from cfcore.labs.cells import PROFILE, STAGE, Cell, neighbours_cell
-from cfcore.labs.certificate import Examiner
+from cfcore.labs.asking import centres_columns
+from cfcore.labs.bands import BandSheet
+from cfcore.labs.cells import STAGE, Cell
+from cfcore.labs.certificate import of_widths
+from cfcore.labs.conditions import Examiner, passed
+from cfcore.labs.drawing import steps_of
+from cfcore.labs.planning import outline_blanks
+from cfcore.labs.problem import Pair, Problem
+from cfcore.labs.sheet import Sheet
+from cfcore.labs.steadiness import likely_width
+
+HELD_OUT = 3
+_TRIES_AT_HOLDING_OUT = 8
 
 
 class Chooser:
-    def __init__(self, examiner: Examiner, kinds: Iterable[str], random: Random) -> None:
-        self.examiner, self.random = examiner, random
-        self.problem, self.exact = examiner.problem, examiner.exact
-        self.wanted = Counter(kinds)
+    def __init__(self, draft: Problem, wanted: Counter[str], random: Random) -> None:
+        self.problem, self.wanted, self.random = draft, wanted, random
+        self.sheet = Sheet(draft)
+        self.examiner = Examiner(self.sheet, cautious=True)
 
-    def choices(self) -> Iterator[list[Cell]]:
-        """Lists of the wanted kinds of cell, errors apart, in the order of working."""
+    def completed(self, planned: list[Cell]) -> Problem | None:
+        """The draft with every wanted cell asked, in the order of working, if it has sound ones to offer."""
+        cells = planned + [("recommend",)] * self.wanted["recommend"]
+        if not all(
+            self._is_sound(cell) for cell in cells if cell[0] in ("neighbours", "predict", "recommend")
+        ):
+            return None
+        if not passed(of_widths(BandSheet(self.problem), planned[::-1])):
+            return None
+        cells += self._groundwork(cells)
+        cells += self._further_predictions(cells)
+        errors: list[Cell] = [(kind, "test") for kind in self.wanted if kind.endswith("rmse")]
+        if len(cells + errors) < self.wanted.total():
+            return None
+        problem = self._holding_out(cells, errors) if errors else self.problem
         at = self.problem.position
-        for cells in self._recommendations() if self.problem.profile else self._predictions():
-            if len(cells) == sum(n for kind, n in self.wanted.items() if "rmse" not in kind):
-                yield sorted(cells, key=lambda cell: (STAGE[cell[0]], [at.get(name, 0) for name in cell[1:]]))
+        cells.sort(key=lambda cell: (STAGE[cell[0]], [at.get(name, 0) for name in cell[1:]]))
+        return problem and problem.asking(cells + errors)
 
-    def _take(self, kind: str, candidates: Iterable[Cell], but: int = 0) -> list[Cell]:
-        sound = filter(self.examiner.sound, dict.fromkeys(candidates))
-        return list(islice(sound, max(0, self.wanted[kind] - but)))
+    def _is_sound(self, cell: Cell) -> bool:
+        return passed(self.examiner.of_values([cell])) and passed(self.examiner.of_mistakes(cell))
 
-    def _recommendations(self) -> Iterator[list[Cell]]:
-        problem = self.problem
-        if not self.examiner.sound(("recommend",)):
-            return
-        items = self.random.sample(problem.candidates, len(problem.candidates))
-        items = [item for item in items if self.examiner.sound(("score", item))]
-        if len(items) < self.wanted["score"]:
-            return
-        sims: list[Cell] = []
-        fed: list[str] = []
-        for item in items:
-            if len(fed) < self.wanted["score"] and (
-                found := self._take("sim", self._weights(item, PROFILE), len(sims))
-            ):
-                sims += found
-                fed.append(item)
-        scored = list(dict.fromkeys(fed + items))[: self.wanted["score"]]
-        if len(sims) == self.wanted["sim"]:
-            neighbours = self._take(
-                "neighbours", [neighbours_cell(problem.method, item, PROFILE) for item in scored]
-            )
-            scores: list[Cell] = [("score", item) for item in scored]
-            yield [*self._groundwork(sims), *sims, *neighbours, *scores, ("recommend",)]
+    def _sound(self, count: int, candidates: Iterable[Cell]) -> list[Cell]:
+        return list(islice(filter(self._is_sound, dict.fromkeys(candidates)), count))
 
-    def _predictions(self) -> Iterator[list[Cell]]:
-        problem, examiner = self.problem, self.examiner
-        blanks = [(u, m) for m in problem.items for u in problem.users if u not in problem.rated[m]]
-        self.random.shuffle(blanks)
-        for user, item in blanks:
-            target, (row, column) = ("predict", user, item), problem.row_and_column(user, item)
-            neighbours = [neighbours_cell(problem.method, row, column)] * self.wanted["neighbours"]
-            if not self._is_full(target) or any(examiner.untested([target, *neighbours])):
-                continue
-            if not all(map(examiner.sound, [*neighbours, target])):
-                continue
-            if not (feeding := self._take("sim", self._weights(row, column))):
-                continue
-            rivals = [
-                problem.pair("sim", row, other)
-                for other in rules.strengths(self.exact, *neighbours_cell(problem.method, row, column)[1:])
-            ]
-            others = [("predict", *pair) for pair in sorted(blanks, key=lambda pair: row not in pair)]
-            predictions = self._take(
-                "predict",
-                [target, *filter(self._is_full, others)] if self.wanted["predict"] > 1 else [target],
-            )
-            later = [
-                sim
-                for cell in predictions[1:]
-                for sim in self._weights(*rules.row_and_column(self.exact, cell))
-            ]
-            sims = self._take("sim", feeding + later + rivals)
-            if len(sims) == self.wanted["sim"]:
-                yield [*self._groundwork(sims), *sims, *neighbours, *predictions]
-
-    def _is_full(self, prediction: Cell) -> bool:
-        """Every neighbour has a say, and the result is a rating that could be given."""
-        method, (low, high) = self.problem.method, self.problem.scale
-        terms = rules.prediction_terms(self.exact, *prediction[1:])
-        return len(terms) >= min(method.neighbours or 2, 2) and (
-            method.combine == "sum" or low < self.exact[prediction] < high
-        )
-
-    def _weights(self, row: str, column: str) -> list[Cell]:
-        return [
-            self.problem.pair("sim", row, term.neighbour) for term in rules.terms(self.exact, row, column)
-        ]
-
-    def _groundwork(self, sims: list[Cell]) -> list[Cell]:
-        """The means, biases and residuals that go into these similarities."""
-        problem, method = self.problem, self.problem.method
+    def _groundwork(self, cells: list[Cell]) -> list[Cell]:
+        """Means, biases and residuals that go into these similarities."""
+        problem, wanted = self.problem, self.wanted
+        sims = [cell for cell in cells if cell[0] == "sim"]
         entries = [(row, column) for _, a, b in sims for column in problem.overlap(a, b) for row in (a, b)]
-        if method.values != "residual":
-            side = (
-                method.values in ("item-centred", "user-centred") and method.values[:4] != method.between[:4]
-            )
-            return self._take("mean", [("mean", entry[side]) for entry in entries])
-        pairs = [problem.user_and_item(*entry) for entry in entries]
-        self.random.shuffle(pairs)
-        residuals = self._take("residual", [("residual", *pair) for pair in pairs])
-        baselines = self._take(
-            "baseline", [("baseline", *pair) for pair in [*(cell[1:] for cell in residuals), *pairs]]
-        )
-        return [
-            *[("mean",)] * self.wanted["mean"],
-            *self._biases(baselines + residuals, pairs),
-            *baselines,
-            *residuals,
-        ]
+        if problem.method.values != "residual":
+            side = int(centres_columns(problem.method))
+            return self._sound(wanted["mean"], [("mean", entry[side]) for entry in entries])
+        pairs = [problem.user_and_item(*entry) for entry in self.random.sample(entries, len(entries))]
+        biases = self._biases(pairs, cells) if wanted["bias"] else []
+        fed = [cell[1] for cell in biases]
+        pairs.sort(key=lambda pair: pair[0] not in fed and pair[1] not in fed)
+        baselines = self._sound(wanted["baseline"], [("baseline", *pair) for pair in pairs])
+        pairs.sort(key=lambda pair: ("baseline", *pair) not in baselines)
+        residuals = self._sound(wanted["residual"], [("residual", *pair) for pair in pairs])
+        return [*[("mean",)] * wanted["mean"], *biases, *baselines, *residuals]
 
-    def _biases(self, fed: list[Cell], pairs: list[tuple[str, str]]) -> list[Cell]:
+    def _biases(self, pairs: list[Pair], cells: list[Cell]) -> list[Cell]:
         """A user and an item with no rating in common, so that each is one average of printed numbers."""
-        problem = self.problem
-        names = dict.fromkeys(name for pair in [*(cell[1:] for cell in fed), *pairs] for name in pair)
-        for name in names if self.wanted["bias"] else ():
-            if self.examiner.sound(("bias", name)):
-                opposite = problem.users if name in problem.items else problem.items
-                strangers: list[Cell] = [
-                    ("bias", other) for other in opposite if other not in problem.rated[name]
-                ]
-                if len(biases := self._take("bias", [("bias", name), *strangers])) == self.wanted["bias"]:
-                    return biases
+        problem, used = self.problem, {name for pair in pairs for name in pair}
+        # A bias worked by hand is less exact than a printed one, so keep it from the heart of the result.
+        central = {name for cell in cells if cell[0] in ("sim", "predict") for name in cell[1:]}
+        for pair in sorted(outline_blanks(problem), key=lambda pair: len(central.intersection(pair))):
+            names = problem.row_and_column(*pair)[::-1][: self.wanted["bias"]]
+            biases: list[Cell] = [("bias", name) for name in names]
+            if used.intersection(names) and all(map(self._is_sound, biases)):
+                return biases
         return []
+
+    def _further_predictions(self, cells: list[Cell]) -> list[Cell]:
+        """Those that use an asked similarity come first."""
+        if self.wanted["predict"] < 2:
+            return []
+        problem, method, fed = self.problem, self.problem.method, {}
+        for pair in outline_blanks(problem):
+            cell, (row, column) = ("predict", *pair), problem.row_and_column(*pair)
+            sims = [problem.pair("sim", row, term.neighbour) for term in rules.terms(self.sheet, row, column)]
+            if (
+                cell not in cells
+                and len(sims) >= min(method.neighbours or 2, 2)
+                and all(len(problem.overlap(*sim[1:])) >= 2 for sim in sims)
+                and (method.combine == "sum" or not self.examiner.is_off_scale(cell))
+            ):
+                fed[cell] = any(sim in cells for sim in sims)
+        return self._sound(self.wanted["predict"] - 1, sorted(fed, key=lambda cell: not fed[cell]))
+
+    def _holding_out(self, cells: list[Cell], errors: list[Cell]) -> Problem | None:
+        """Held-out ratings play no part in training, so they can be made up last, for the steadiest blanks."""
+        draft, sheet = self.problem, self.sheet
+        predictions: list[Cell] = [("predict", *pair) for pair in outline_blanks(draft)]
+        predictions.sort(key=lambda cell: (cell not in cells, likely_width(sheet, *cell[1:])))
+        clear = (cell for cell in predictions if passed(self.examiner.of_values([cell])))
+        pairs = sorted(
+            ((user, item) for _, user, item in islice(clear, HELD_OUT)),
+            key=lambda pair: draft.position[pair[0]],
+        )
+        if len(pairs) < min(HELD_OUT, len(predictions)):
+            return None
+        for _ in range(_TRIES_AT_HOLDING_OUT):
+            ratings = [list(row) for row in draft.ratings]
+            for user, item in pairs:
+                ratings[draft.position[item]][draft.position[user]] = self._near(sheet["predict", user, item])
+            problem = replace(draft, ratings=tuple(map(tuple, ratings)), held_out=tuple(pairs))
+            examiner = Examiner(Sheet(problem), cautious=True)
+            examiner.sheet.update(sheet)
+            if all(
+                passed(examiner.of_mistakes(cell)) for cell in [*errors, *[("mean",)] * self.wanted["mean"]]
+            ):
+                return problem
+        return None
+
+    def _near(self, prediction: float) -> float:
+        low, high = self.problem.scale
+        aim = prediction + self.random.uniform(-0.4, 0.4) * (high - low)
+        return min(steps_of(self.problem.scale), key=lambda step: abs(step - aim))

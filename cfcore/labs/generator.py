@@ -1,24 +1,39 @@
-"""Certified random problems: draw a matrix, choose its cells, and keep it only if nothing is weak."""
+"""Certified random problems.
+
+Few random matrices pass. So draw the blanks, plan what to ask, fill in the ratings in hundreds
+of ways at once, and examine alone only those that survive.
+"""
 
 import secrets
+from collections import Counter
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import Any
 
-from cfcore.labs.cells import Cell
-from cfcore.labs.certificate import Examiner
+import numpy as np
+
+from cfcore.labs.blocks import filled
+from cfcore.labs.certificate import failures
 from cfcore.labs.choosing import Chooser
-from cfcore.labs.drawing import draw, steps_of
+from cfcore.labs.conditions import of_blanks, passed
+from cfcore.labs.drawing import draw_outline
 from cfcore.labs.options import Options, Recipe, recipe_for
+from cfcore.labs.planning import Plan, draw_plan
 from cfcore.labs.problem import Problem
+from cfcore.labs.refusal import refusal
+from cfcore.labs.sifting import sift
 from cfcore.labs.titles import invented_labels, plain_labels
 from cfcore.recommender.method import MethodSpec
 
 Seed = int | str | None
 MOST_IN_A_SET = 10_000
-HELD_OUT = 3
+
+WORK_ALLOWED = 400_000
+"""For each problem. Counted in ratings handled, not in seconds, so that a slow machine gives the same one."""
+_COST_OF_A_BLOCK = 20
+_COST_OF_A_MATRIX = 15
+_EXAMINED_ALONE = 4
 
 
 def generate(method: MethodSpec, seed: Seed = None, **options: Any) -> Problem:
@@ -32,46 +47,59 @@ def generate_set(method: MethodSpec, count: int, seed: Seed = None, **options: A
         raise ValueError(f"count must be a whole number from 1 to {MOST_IN_A_SET:,}.")
     if not (seed is None or type(seed) is int or isinstance(seed, str)):
         raise ValueError("seed must be a whole number or text.")
-    recipe = recipe_for(method, Options.of(**options))
-    return islice(_problems(recipe, secrets.token_hex(8) if seed is None else str(seed)), count)
+    search = Search(
+        recipe_for(method, Options.of(**options)), secrets.token_hex(8) if seed is None else str(seed)
+    )
+    return islice(iter(search.next_problem, None), count)
 
 
-def _problems(recipe: Recipe, seed: str) -> Iterator[Problem]:
-    random, naming = Random(seed), Random(f"{seed} labels")
-    seen: set[Hashable] = set()
-    while True:
-        size = recipe.items, recipe.users
-        labels = invented_labels(*size, naming) if recipe.labels == "titles" else plain_labels(*size)
-        for _ in range(30000):
-            problem = _completed(draw(recipe, *labels, random), recipe.kinds, random)
-            if problem and (mark := _fingerprint(problem)) not in seen:
-                seen.add(mark)
-                yield problem
-                break
+class Search:
+    def __init__(self, recipe: Recipe, seed: str) -> None:
+        self.recipe, self.wanted = recipe, Counter(recipe.kinds)
+        self.random = Random(seed.encode(errors="replace"))
+        # Names have a stream of their own, so that they leave the numbers as they are.
+        self.naming = Random(self.random.getrandbits(64))
+        self.arrays = np.random.default_rng(self.random.getrandbits(64))
+        self.seen: set[Hashable] = set()
+        self.work = 0
+        self.setbacks: Counter[str] = Counter()
+
+    def next_problem(self) -> Problem:
+        recipe, size = self.recipe, (self.recipe.items, self.recipe.users)
+        labels = invented_labels(*size, self.naming) if recipe.labels == "titles" else plain_labels(*size)
+        self.work, self.setbacks = 0, Counter()
+        while self.work * recipe.ratings < WORK_ALLOWED:
+            self.work += 1
+            outline = draw_outline(recipe, *labels, self.random)
+            plan = draw_plan(outline, self.wanted, self.random)
+            if plan and passed(of_blanks(outline, plan.cells)):
+                for draft in self._drafts(outline, plan):
+                    if problem := self._certified(draft, plan):
+                        return problem
+        raise ValueError(refusal(recipe, self.setbacks, len(self.seen)))
+
+    def _drafts(self, outline: Problem, plan: Plan) -> Iterator[Problem]:
+        tried: set[tuple[float, ...]] = set()
+        for survivors, setbacks in sift(outline, plan, self.recipe.difficulty == "easy", self.arrays):
+            self.work += _COST_OF_A_BLOCK
+            self.setbacks.update(dict.fromkeys(setbacks, 1))
+            new = (ratings for ratings in map(tuple, survivors.T) if ratings not in tried)
+            for ratings in islice(new, _EXAMINED_ALONE):
+                tried.add(ratings)
+                yield filled(outline, map(float, ratings))
+
+    def _certified(self, draft: Problem, plan: Plan) -> Problem | None:
+        self.work += _COST_OF_A_MATRIX
+        if (fingerprint := _fingerprint(draft)) in self.seen:
+            self.setbacks["repeat"] += 1
+        elif not (problem := Chooser(draft, self.wanted, self.random).completed(plan.cells)):
+            self.setbacks["cells"] += 1
+        elif failure := next(failures(problem), None):
+            self.setbacks[failure.topic] += 1
         else:
-            raise ValueError("No fair problem was found with these options. Raise users or lower asked.")
-
-
-def _completed(draft: Problem, kinds: tuple[str, ...], random: Random) -> Problem | None:
-    examiner = Examiner(draft)
-    if any(examiner.of_matrix()):
-        return None
-    errors: list[Cell] = [(kind, "test") for kind in kinds if "rmse" in kind]
-    for cells in Chooser(examiner, kinds, random).choices():
-        problem = (_holding_out(draft, cells, random) if errors else draft).asking(cells + errors)
-        if not any(Examiner(problem).weaknesses()):
+            self.seen.add(fingerprint)
             return problem
-    return None
-
-
-def _holding_out(draft: Problem, cells: list[Cell], random: Random) -> Problem:
-    blanks = [(u, m) for m in draft.items for u in draft.users if draft.rating(u, m) is None]
-    random.shuffle(blanks)
-    pairs = list(dict.fromkeys([(c[1], c[2]) for c in cells if c[0] == "predict"] + blanks))[:HELD_OUT]
-    ratings = [list(row) for row in draft.ratings]
-    for user, item in pairs:
-        ratings[draft.position[item]][draft.position[user]] = random.choice(steps_of(draft.scale))
-    return replace(draft, ratings=tuple(map(tuple, ratings)), held_out=tuple(pairs))
+        return None
 
 
 def _fingerprint(problem: Problem) -> Hashable:

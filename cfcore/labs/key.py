@@ -73,10 +73,10 @@ class Key:
         return []
 
 
-def same_answer(cell: Cell, a: Any, b: Any) -> bool:
+def same_answer(cell: Cell, a: Any, b: Any) -> Any:
     if cell[0] in NAMING_KINDS:
         return _as_set(a) == _as_set(b)
-    return bool(abs(a - b) <= EPSILON)
+    return abs(a - b) <= EPSILON
 
 
 def _as_set(names: str | tuple[str, ...]) -> set[str]:

@@ -173,11 +173,17 @@ def _usual_shape(method: Method, likes: int, options: Options) -> tuple[int, int
     # A number of neighbours meant for real data, such as 30, stands for all of them here.
     places = method.neighbours if (method.neighbours or 0) <= LIMITS["neighbours"][1] else None
     rows = max(5, (places or 0) + 3 + (method.pool == "rated" and chooses_neighbours(method)))
-    return rows + hard, (7 if method.values == "binarised" else 6) + 2 * hard
+    return rows + hard, (7 if method.values in ("binarised", "residual") else 6) + 2 * hard
 
 
 def _usual_density(method: Method, items: int, users: int) -> float:
-    usual = 2 / 3 if recommends(method) and method.values == "raw" else 0.8
+    usual = (
+        2 / 3
+        if recommends(method) and method.values == "raw"
+        else 5 / 7
+        if method.values == "residual"
+        else 0.7
+    )
     return max(usual, (2 * max(items, users) + 1) / (items * users))
 
 

@@ -87,6 +87,8 @@ def pair_mean(sheet: Sheet, row: str, other: str) -> Number:
 
 def value(sheet: Sheet, row: str, column: str) -> Number:
     """What a rating becomes before it goes into the cosine."""
+    if sheet.method.values == "raw":
+        return sheet.rating(row, column)
     user, item = sheet.problem.user_and_item(row, column)
     match sheet.method.values:
         case "binarised":

@@ -50,7 +50,7 @@ class Sheet(dict[Cell, Any]):
     def __missing__(self, cell: Cell) -> Any:
         if self.parent is not None and (STAGE[cell[0]] < self.first_changed or cell in self.unchanged):
             value = self.parent[cell]
-        elif cell in self.pins:
+        elif self.pins and cell in self.pins:
             value = self.pins[cell]
         else:
             value = self.work_out(cell)

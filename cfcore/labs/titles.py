@@ -1,91 +1,23 @@
-"""Invented movies and viewers. No two share a first word, so that a short answer is never ambiguous."""
+"""Names for a problem's movies and viewers. No two share a word, so that a short answer is never ambiguous."""
 
 from random import Random
 
-_FIRST_WORDS = [
-    "Amber",
-    "Borrowed",
-    "Copper",
-    "Distant",
-    "Electric",
-    "Frozen",
-    "Glass",
-    "Hollow",
-    "Iron",
-    "Jade",
-    "Kindred",
-    "Lunar",
-    "Marble",
-    "Northern",
-    "Orange",
-    "Paper",
-    "Quiet",
-    "Restless",
-    "Salt",
-    "Tin",
-    "Upturned",
-    "Velvet",
-    "Winter",
-    "Yellow",
-]
-_SECOND_WORDS = [
-    "Almanac",
-    "Bandit",
-    "Carousel",
-    "Detour",
-    "Embassy",
-    "Ferry",
-    "Gondola",
-    "Harbour",
-    "Igloo",
-    "Jukebox",
-    "Kettle",
-    "Lantern",
-    "Meteor",
-    "Nomad",
-    "Orchard",
-    "Parade",
-    "Quarry",
-    "Regatta",
-    "Signal",
-    "Tango",
-    "Umbrella",
-    "Voyage",
-    "Walrus",
-    "Zeppelin",
-]
-_VIEWERS = [
-    "Amara",
-    "Bruno",
-    "Chen",
-    "Dalia",
-    "Emeka",
-    "Freya",
-    "Goran",
-    "Hana",
-    "Idris",
-    "Jonas",
-    "Kavya",
-    "Lucia",
-    "Mateo",
-    "Noor",
-    "Oskar",
-    "Priya",
-    "Quinn",
-    "Rosa",
-    "Sanjay",
-    "Tomoko",
-    "Uma",
-    "Viktor",
-    "Wanjiru",
-    "Yusuf",
-]
+Labels = tuple[tuple[str, ...], tuple[str, ...]]
+"""The items and the users."""
+
+_FIRST_WORDS = """Amber Borrowed Copper Distant Electric Frozen Glass Hollow Iron Jade Kindred Lunar
+    Marble Northern Orange Paper Quiet Restless Salt Tin Upturned Velvet Winter Yellow"""
+_SECOND_WORDS = """Almanac Bandit Carousel Detour Embassy Ferry Gondola Harbour Igloo Jukebox Kettle Lantern
+    Meteor Nomad Orchard Parade Quarry Regatta Signal Tango Umbrella Voyage Walrus Zeppelin"""
+_VIEWERS = """Amara Bruno Chen Dalia Emeka Freya Goran Hana Idris Jonas Kavya Lucia
+    Mateo Noor Oskar Priya Quinn Rosa Sanjay Tomoko Uma Viktor Wanjiru Yusuf"""
 
 
-def plain_labels(items: int, users: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def plain_labels(items: int, users: int) -> Labels:
     return tuple(f"M{n + 1}" for n in range(items)), tuple(f"U{n + 1}" for n in range(users))
 
 
-def invented_labels(items: int, users: int, random: Random) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    words = zip(random.sample(_FIRST_WORDS, items), random.sample(_SECOND_WORDS, items), strict=True)
-    return tuple(sorted(map(" ".join, words))), tuple(sorted(random.sample(_VIEWERS, users)))
+def invented_labels(items: int, users: int, random: Random) -> Labels:
+    firsts, seconds = (random.sample(words.split(), items) for words in (_FIRST_WORDS, _SECOND_WORDS))
+    titles = (f"{first} {second}" for first, second in zip(firsts, seconds, strict=True))
+    return tuple(sorted(titles)), tuple(sorted(random.sample(_VIEWERS.split(), users)))

@@ -1,0 +1,69 @@
+"""The sheet on thousands of matrices at once: they share their blanks, and each rating is an array."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfcore.labs.cells import Cell
+from cfcore.labs.conditions import Check, Examiner
+from cfcore.labs.least_squares import fitted_biases_of
+from cfcore.labs.mistakes import Mistake
+from cfcore.labs.problem import Problem
+from cfcore.labs.sheet import Sheet
+from cfcore.recommender.formulas import Number
+
+Block = NDArray[np.float64]
+"""A row for each of an outline's places, and a column for each matrix."""
+
+Choices = Mapping[Cell, Any]
+"""The winners of each ranking. Matrices rank differently, so these are laid down and then checked."""
+
+
+def places(outline: Problem) -> list[tuple[int, int]]:
+    """The item and user of each rating, held out or not."""
+    return [
+        (i, u) for i, row in enumerate(outline.ratings) for u, rating in enumerate(row) if rating is not None
+    ]
+
+
+def filled(outline: Problem, ratings: Any) -> Problem:
+    """The outline with other ratings in its places: a list of numbers, or a block."""
+    given = iter(ratings)
+    rows = tuple(
+        tuple([None if rating is None else next(given) for rating in row]) for row in outline.ratings
+    )
+    return replace(outline, ratings=rows)
+
+
+def count_failures(checks: Iterable[Check], block: Block) -> NDArray[np.int16]:
+    """For each matrix of the block."""
+    counts = np.zeros(block.shape[1], dtype=np.int16)
+    for check in checks:
+        counts += check.failed
+    return counts
+
+
+class BlockSheet(Sheet):
+    def is_zero(self, number: Number) -> bool:
+        # Such a matrix fails the certificate anyway, when it is examined alone.
+        return False
+
+    def work_out(self, cell: Cell) -> Any:
+        if cell[0] == "fitted_bias":
+            self.update({(cell[0], name): bias for name, bias in fitted_biases_of(self.problem).items()})
+            return self[cell]
+        return self.rules[cell[0]](self, *cell[1:])
+
+
+class BlockExaminer(Examiner):
+    def __init__(self, outline: Problem, block: Block, choices: Choices, cautious: bool = True) -> None:
+        sheet = BlockSheet(filled(outline, block))
+        sheet.pins = choices
+        super().__init__(sheet, cautious)
+
+    def catalogue(self, kind: str) -> tuple[Mistake, ...]:
+        """Mistakes in ranking wait until a matrix is examined alone."""
+        return tuple(m for m in super().catalogue(kind) if m.changes not in ("neighbours", "recommend"))

@@ -1,0 +1,83 @@
+"""What to ask, as far as the blanks decide it: similarities that feed a score or a prediction."""
+
+from collections import Counter
+from dataclasses import dataclass
+from random import Random
+
+from cfcore.labs.blocks import Choices
+from cfcore.labs.cells import PROFILE, Cell, neighbours_cell
+from cfcore.labs.problem import Problem
+
+
+@dataclass(frozen=True)
+class Plan:
+    cells: list[Cell]
+    """The similarities, the neighbourhood, and the scores or the first prediction."""
+    choices: Choices
+    """The neighbours that the ratings will have to single out."""
+
+
+def draw_plan(outline: Problem, wanted: Counter[str], random: Random) -> Plan | None:
+    if outline.profile:
+        targets = [(item, PROFILE) for item in random.sample(outline.candidates, wanted["score"])]
+        results: list[Cell] = [("score", item) for item, _ in targets]
+    else:
+        pair = random.choice(outline_blanks(outline))
+        targets, results = [outline.row_and_column(*pair)], [("predict", *pair)]
+    choices: dict[Cell, tuple[str, ...]] = {}
+    feeding, rivals = [], []
+    for row, column in targets:
+        rated = outline.profile if column == PROFILE else outline.rated[column]
+        standing = [
+            other
+            for other in outline.rows
+            if other != row and (other in rated or outline.method.pool == "all")
+        ]
+        random.shuffle(standing)
+        standing.sort(key=lambda other: other not in rated)
+        chosen = standing[: _places(outline, len(standing), random)]
+        voters = [other for other in chosen if other in rated]
+        if not _is_a_real_choice(outline, standing, voters):
+            return None
+        choices[neighbours_cell(outline.method, row, column)] = tuple(chosen)
+        feeding += [outline.pair("sim", row, other) for other in voters]
+        rivals += [outline.pair("sim", row, other) for other in standing if other not in voters]
+    usual = _usual_overlaps(outline)
+    feeding, rivals = (
+        [c for c in sims if len(outline.overlap(*c[1:])) in usual] for sims in (feeding, rivals)
+    )
+    sims = list(dict.fromkeys(feeding + rivals))[: wanted["sim"]]
+    if not feeding or len(sims) < wanted["sim"]:
+        return None
+    return Plan([*sims, *list(choices)[: wanted["neighbours"]], *results], choices)
+
+
+def outline_blanks(outline: Problem) -> list[tuple[str, str]]:
+    return [
+        (user, item) for item in outline.items for user in outline.users if user not in outline.rated[item]
+    ]
+
+
+def _places(outline: Problem, standing: int, random: Random) -> int:
+    method = outline.method
+    if method.neighbours is not None and method.neighbours < standing:
+        return method.neighbours
+    # Where only the similar count, about half are.
+    return max(2, standing // 2 + random.randrange(2)) if method.rank == "positive" else standing
+
+
+def _is_a_real_choice(outline: Problem, standing: list[str], voters: list[str]) -> bool:
+    """Every place is filled by a row with a say, and if the matrix is large enough some row loses."""
+    method = outline.method
+    most = len(outline.profile) if outline.profile else len(outline.rows) - 1
+    places = method.neighbours or most
+    if places >= most:
+        return len(voters) >= min(2, most)
+    return len(standing) > places and len(voters) >= (places if method.rank != "positive" else min(2, places))
+
+
+def _usual_overlaps(outline: Problem) -> range:
+    """Asked cosines have much the same number of terms from one problem to the next."""
+    each = sum(len(outline.rated[row]) for row in outline.rows) / len(outline.rows)
+    fewest = max(2, int(each**2 / len(outline.columns)))
+    return range(fewest, fewest + 2)

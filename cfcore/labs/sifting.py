@@ -1,0 +1,74 @@
+"""From random ratings to the few matrices that are worth examining alone.
+
+Hardly any random matrix singles out the planned neighbours and keeps every mistake apart. But near misses
+are easily mended, so each block is bred from the best of the one before.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from cfcore.labs import rules
+from cfcore.labs.blocks import Block, BlockExaminer, count_failures
+from cfcore.labs.conditions import Check, is_lecture
+from cfcore.labs.drawing import draw_block, independent_parts
+from cfcore.labs.planning import Plan
+from cfcore.labs.problem import Problem
+from cfcore.labs.steadiness import likely_width
+
+GENERATIONS = 7
+BROOD = 768
+FINALISTS = 192
+PARENTS = 24
+REDRAWN = 0.1
+"""The share of a parent's ratings that its child draws afresh."""
+
+
+class Generation(NamedTuple):
+    survivors: Block
+    """They pass every condition that a block can check, the most promising first."""
+    setbacks: list[str]
+    """The topics on which the nearest miss failed."""
+
+
+def sift(outline: Problem, plan: Plan, friendly: bool, random: np.random.Generator) -> Iterator[Generation]:
+    ranks = any(cell[0] == "neighbours" for cell in plan.cells)
+    fresh = block = draw_block(outline, BROOD if ranks else FINALISTS, friendly, random)
+    parts, size, result = independent_parts(outline, friendly), block.shape[1], plan.cells[-1]
+    for generation in range(GENERATIONS if size else 0):
+        examiner = BlockExaminer(outline, block, plan.choices)
+        checks = [*examiner.of_values(plan.cells), *_of_promise(examiner, plan)]
+        faults = count_failures(checks, block)
+        steadied = is_lecture(outline) and result[0] == "predict"
+        best = np.lexsort((likely_width(examiner.sheet, *result[1:]) if steadied else faults, faults))
+        finalists = best[faults[best] == 0][:FINALISTS]
+        # Mistakes cost most to check, so they wait for a full field, but not for ever.
+        final = len(finalists) > (FINALISTS // 2 if generation < 2 else 0)
+        if final:
+            block = block[:, finalists]
+            examiner = BlockExaminer(outline, block, plan.choices)
+            checks = [check for cell in plan.cells for check in examiner.of_mistakes(cell)]
+            checks += examiner.of_coverage(plan.cells)
+            faults = count_failures(checks, block)
+            best = np.argsort(faults, kind="stable")
+        setbacks = [check.topic for check in checks if np.ndim(check.failed) and check.failed[best[0]]]
+        yield Generation(block[:, final & (faults == 0)], setbacks)
+        parents = block[:, random.choice(best[:PARENTS], size)]
+        redrawn = random.random((parts.max() + 1, size)) < max(REDRAWN, 1.5 / (parts.max() + 1))
+        block = np.where(redrawn[parts], fresh[:, random.permutation(size)], parents)
+
+
+def _of_promise(examiner: BlockExaminer, plan: Plan) -> Iterator[Check]:
+    """Not asked of a matrix that staff bring, but cheap signs of one that will pass and teach something."""
+    sheet = examiner.sheet
+    for cell in plan.cells:
+        if cell[0] == "sim" and not sheet.method.shrink:
+            yield Check(abs(sheet[cell]) < 0.199, "mistakes", cell, "around 0, most mistakes give the same")
+        if cell[0] == "predict":
+            yield Check(examiner.is_one_sided(cell), "signs", cell, "the neighbours have one sign")
+        if cell[0] == "predict" and sheet.method.combine != "sum":
+            yield Check(examiner.is_off_scale(cell), "signs", cell, "it is off the scale")
+            signed = sum(term.weight for term in rules.prediction_terms(sheet, *cell[1:]))
+            cancel = abs(signed) < 0.149 * sheet["denominator", *cell[1:]]
+            yield Check(cancel, "signs", cell, "the signed weights all but cancel")
