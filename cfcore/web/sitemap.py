@@ -77,7 +77,7 @@ def entries() -> dict[str, Entry]:
         Entry("lms", "LMS and campus sign-in", "link", "Course", INSTRUCTOR, needs_course=True),
         Entry("records", "Records", "inventory_2", "Course", INSTRUCTOR, needs_course=True),
     ]
-    return {entry.path: entry for entry in listed if entry.draw or entry.script.is_file()}
+    return {entry.path: entry for entry in listed}
 
 
 def page(path: str) -> st.Page:

@@ -44,7 +44,7 @@ def test_the_handouts_lab_from_the_home_page_to_the_summary(new_server, open_pag
     expect(box(page, "score(M4)")).to_have_value("1.0")
     expect(field(page, "score(M1)")).to_have_attribute("data-status", "carried")
     page.wait_for_function(
-        "localStorage.length === 0 || !Object.keys(localStorage).join().includes('cflab:')"
+        "() => !Object.keys(localStorage).join().includes('cflab:')"
     )
 
     server.kill()
