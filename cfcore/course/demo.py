@@ -28,7 +28,7 @@ _FIRST = "Amara Bo Chen Dara Eli Farah Gus Hana Ivo Jun Kofi Lena Mateo Noor Oma
 _LAST = (
     "Alder Birch Cedar Elm Fir Hazel Juniper Larch Maple Oak Pine Rowan Spruce Willow Yew Aspen Beech Linden"
 )
-_SECTIONS = ("Monday", "Thursday")
+_SECTIONS = ("Simulated A", "Simulated B")
 _CLASS_SIZE = 36
 _REFLECTIONS = (
     "Working the cosine by hand showed me that the blanks count as zeros in the norm.",
@@ -45,7 +45,7 @@ def populate() -> dict[str, Person]:
         instructor = people.add(connection, "instructor", "Demo instructor", email="instructor@example.edu")
         ta = people.add(connection, "ta", "Demo TA", email="ta@example.edu", section=_SECTIONS[0])
         students = [people.add(connection, "student", **_details(number)) for number in range(_CLASS_SIZE)]
-        skills = {student: random.uniform(0.4, 0.95) for student in students}
+        skills = {student: random.uniform(0.4, 0.95) for student in students} | {students[0]: 0.5}
         past, late, current = _set_assignments(instructor)
         for student, skill in skills.items():
             first = student == students[0]
@@ -58,8 +58,9 @@ def populate() -> dict[str, Person]:
                 _work(student, current, skill, until, random, most_checks=random.randint(1, 6))
         extensions.extend(ta, late.id, students[4].id, dates.shifted(late.due_at, 5, dates.calendar().zone))
         gradebook.override(instructor, past.id, students[2].id, 9, "Simulated: handed in on paper.")
+        lowest = min(gradebook.standings(past.id), key=lambda standing: standing.points or past.points)
         regrade_requests.ask(
-            students[6], past.id, "Simulated: I think my first similarity was only a rounding slip."
+            lowest.person, past.id, "Simulated: I think some of my answers were only rounding slips."
         )
         for student, text in zip(students[2::3], _REFLECTIONS, strict=False):
             reflections.save(student.id, f"Simulated: {text}")

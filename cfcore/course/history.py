@@ -10,11 +10,9 @@ from cfcore.course.boxes import Work
 from cfcore.course.database import reading
 from cfcore.course.issuing import ASSIGNED
 from cfcore.course.people import STAFF, Person
-from cfcore.course.schema.people import people, staff_log
+from cfcore.course.schema.people import staff_log
 from cfcore.course.schema.work import attempts, works
 from cfcore.grading.verdict import Status
-
-MOST_ACTIONS = 2000
 
 
 class Attempt(NamedTuple):
@@ -34,14 +32,6 @@ class Attempt(NamedTuple):
     @property
     def counted(self) -> Status:
         return self.regraded or self.status
-
-
-class Action(NamedTuple):
-    at: datetime
-    by: str
-    action: str
-    detail: str
-    about: str | None
 
 
 _ATTEMPTS = (
@@ -82,17 +72,13 @@ def work_of(actor: Person, assignment_id: int, student: Person) -> Work | None:
     return work.load_for(actor, student, work_id) if work_id else None
 
 
-def staff_actions(actor: Person, about: Person | None = None) -> list[Action]:
-    """Newest first."""
+def staff_actions(actor: Person, student: Person) -> list[tuple[datetime, str, str, str]]:
+    """When, who, what and the detail, newest first. A TA may read this much of the log."""
     actor.require(*STAFF)
     log = staff_log.c
-    query = sa.select(log.at, log.actor_name, log.action, log.detail, people.c.name).outerjoin_from(
-        staff_log, people, people.c.id == log.subject_id
-    )
-    if about:
-        query = query.where(log.subject_id == about.id)
+    query = sa.select(log.at, log.actor_name, log.action, log.detail).where(log.subject_id == student.id)
     with reading() as connection:
-        return [Action(*row) for row in connection.execute(query.order_by(log.id.desc()).limit(MOST_ACTIONS))]
+        return [tuple(row) for row in connection.execute(query.order_by(log.id.desc()))]
 
 
 def _require_own_or_staff(actor: Person, student: Person) -> None:

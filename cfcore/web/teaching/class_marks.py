@@ -1,15 +1,16 @@
-"""The gradebook: the whole class's marks, the requests waiting, and what staff have done."""
+"""The gradebook: the whole class's marks, and the requests that are waiting."""
 
 from statistics import fmean, median
 
 import pandas as pd
 import streamlit as st
 
-from cfcore.course import assignments, dates, gradebook, history, regrade_requests
+from cfcore.course import assignments, dates, gradebook, regrade_requests
 from cfcore.course.people import Person
 from cfcore.course.terms import Assignment
 from cfcore.grading.rounding import short
 from cfcore.web import sitemap
+from cfcore.web.records import grade_files
 from cfcore.web.teaching import parts
 from cfcore.web.widgets import plain
 
@@ -28,18 +29,14 @@ def show(staff: Person) -> None:
         placeholder="Type a name: extend, override, replace", width=380,
     )  # fmt: skip
     if chosen:
-        _open(chosen)
-    marks, requests, log = st.tabs(["Marks", f"Regrade requests ({len(waiting)})", "Staff log"])
+        st.switch_page(sitemap.page("gradebook"), query_params={"student": str(chosen)})
+    marks, requests = st.tabs(["Marks", f"Regrade requests ({len(waiting)})"])
     with marks:
         _marks(students)
+        st.header("Grade files", anchor=False)
+        grade_files.offer(section)
     with requests:
         _requests(waiting)
-    with log:
-        show_log(staff)
-
-
-def _open(student_id: int) -> None:
-    st.switch_page(sitemap.page("gradebook"), query_params={"student": str(student_id)})
 
 
 def _marks(students: list[Person]) -> None:
@@ -102,24 +99,3 @@ def _requests(waiting: list[regrade_requests.Request]) -> None:
             st.caption(when(request.asked_at))
     if waiting[_REQUESTS_SHOWN:]:
         st.caption(f"These are the oldest {_REQUESTS_SHOWN}.")
-
-
-def show_log(staff: Person, about: Person | None = None) -> None:
-    when = dates.calendar().when
-    actions = history.staff_actions(staff, about)
-    rows = [
-        {
-            "When": when(each.at),
-            "Who": each.by,
-            "Did": each.action,
-            "For": each.about or "",
-            "Detail": each.detail,
-        }
-        for each in actions
-    ]
-    if not rows:
-        st.write("Staff have done nothing here yet.")
-        return
-    st.dataframe(rows, hide_index=True, alt="Staff actions, newest first")
-    if len(rows) == history.MOST_ACTIONS:
-        st.caption(f"These are the latest {len(rows):,}. A student's page has all that concern them.")

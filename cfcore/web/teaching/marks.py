@@ -14,8 +14,9 @@ from cfcore.course.regrade_requests import Request
 from cfcore.course.terms import Terms
 from cfcore.export.questions import written
 from cfcore.grading.rounding import short
-from cfcore.labs.cells import in_words
+from cfcore.labs.cells import Cell, in_words
 from cfcore.labs.key import key_of
+from cfcore.labs.problem import Problem
 from cfcore.labs.steps import ratings_grid
 from cfcore.web.lab import markup
 from cfcore.web.lab.view import SIGNS
@@ -54,7 +55,7 @@ def show_mark(reader: Person, own: Terms, standing: Standing) -> None:
         (
             _capital(in_words(cell)),
             box.typed,
-            *([written(key_of(work.problem).exact[cell])] if reader.is_staff else []),
+            *([_key(work.problem, cell)] if reader.is_staff else []),
             _verdict(box.status),
             box.tries if own.attempts is None else work.attempts_left(name),
             short(each * box.credit, 3),
@@ -67,6 +68,11 @@ def show_mark(reader: Person, own: Terms, standing: Standing) -> None:
     headings = ["Box", "Last answer", *["Key"] * reader.is_staff, "Verdict", attempts, "Points", "Why"]
     parts.table("The mark, box by box", headings, rows)
     st.caption(f"Each box is worth {short(each, 3)}, and keeps its best mark. Only the total is rounded.")
+
+
+def _key(problem: Problem, cell: Cell) -> str:
+    value = key_of(problem).exact[cell]
+    return value if isinstance(value, str) else written(value)
 
 
 def _why(own: Terms, box: Box, attempts: list[Attempt]) -> str:

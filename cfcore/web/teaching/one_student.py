@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from cfcore.course import assignments, dates, extensions, gradebook, regrade_requests
+from cfcore.course import assignments, dates, extensions, gradebook, history, regrade_requests
 from cfcore.course.database import now
 from cfcore.course.gradebook import Standing
 from cfcore.course.people import Person
 from cfcore.course.regrade_requests import Request
 from cfcore.course.terms import LONGEST_TEXT, MOST_ATTEMPTS, Terms
 from cfcore.web import widgets
-from cfcore.web.teaching import class_marks, marks, parts
+from cfcore.web.teaching import marks, parts
 from cfcore.web.teaching.settings_form import clock_input, instant_of
 from cfcore.web.widgets import plain
 
@@ -33,7 +33,9 @@ def show(staff: Person, student_id: int) -> None:
     rows = [
         (
             own.assignment.title,
-            parts.out_of(standing.points, own.assignment),
+            "None yet"
+            if standing.points is None and now() <= own.due_at
+            else parts.out_of(standing.points, own.assignment),
             when(own.due_at),
             _notes(own, standing),
         )
@@ -58,7 +60,15 @@ def show(staff: Person, student_id: int) -> None:
         with tab, st.form(f"{action.__name__}-{key}", border=False, width=760), widgets.errors_here():
             action(staff, own, standing)
     with tabs[4]:
-        class_marks.show_log(staff, student)
+        _log(staff, student)
+
+
+def _log(staff: Person, student: Person) -> None:
+    when = dates.calendar().when
+    if rows := [(when(at), *rest) for at, *rest in history.staff_actions(staff, student)]:
+        parts.table("What staff did for this student", ["When", "Who", "Did", "Detail"], rows)
+    else:
+        st.write("Staff have changed nothing for this student.")
 
 
 def _notes(own: Terms, standing: Standing) -> str:

@@ -27,7 +27,11 @@ def style() -> None:
 
 
 def table(label: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A real table, which a screen reader can walk. The first cell heads its row."""
+    """A real table, which a screen reader can walk. The first cell heads its row. Empty columns go."""
+    columns = [
+        column for column in zip(headings, *rows, strict=True) if any(cell != "" for cell in column[1:])
+    ]
+    headings, *rows = zip(*columns, strict=True)
     head = _each('<th scope="col">{}</th>', headings)
     body = _each(
         "<tr>{}</tr>",

@@ -6,10 +6,11 @@ import streamlit as st
 
 from cfcore.course import assignments, dates, gradebook, regrades
 from cfcore.course.database import now
-from cfcore.course.people import Person
+from cfcore.course.people import STAFF, Person
 from cfcore.course.regrades import Plan
 from cfcore.course.terms import Assignment, Terms
-from cfcore.web import sitemap, widgets
+from cfcore.web import failures, sitemap, widgets
+from cfcore.web.identity import require
 from cfcore.web.teaching import parts, settings_form, wording
 from cfcore.web.widgets import plain
 
@@ -98,9 +99,11 @@ def show_one(staff: Person, assignment_id: int) -> None:
         )
         if st.button("Preview the regrade", disabled=not begun):
             with st.spinner("Marking…"):
-                st.session_state["regrade"] = regrades.preview(staff, stored, regrade=True)
-        if (plan := st.session_state.get("regrade")) and plan.was == stored:
-            _confirm(staff, plan, "regrade")
+                plan = regrades.preview(staff, stored, regrade=True)
+            if plan.needs_confirming:
+                _confirm(plan)
+            else:
+                st.success("No mark would change.")
     with more, widgets.errors_here():
         _copy_or_delete(staff, stored, begun)
 
@@ -114,13 +117,7 @@ def _edit(staff: Person, stored: Assignment, begun: int) -> None:
         if not plan.needs_confirming:
             regrades.apply(staff, plan)
             _go("Saved.")
-        st.session_state["edit"], st.session_state["previewed"] = plan, form
-    if (
-        (held := st.session_state.get("edit"))
-        and held.was == stored
-        and st.session_state["previewed"] == form
-    ):
-        _confirm(staff, held, "edit")
+        _confirm(plan)
 
 
 def _save_buttons(published: bool) -> bool | None:
@@ -131,28 +128,26 @@ def _save_buttons(published: bool) -> bool | None:
     return True if publish else False if hide else None
 
 
-def _confirm(staff: Person, plan: Plan, key: str) -> None:
-    if not plan.needs_confirming:
-        st.success("No mark would change.")
-        return
-    with st.container(border=True):
-        st.subheader("Nothing has changed yet", anchor=False)
+@st.dialog("Nothing has changed yet", width="medium")
+def _confirm(plan: Plan) -> None:
+    try:
+        staff = require(*STAFF)
         if plan.reopens:
             st.warning("Students have been able to read the solutions, and this lets them answer again.")
-        lower = bool(plan.drops) and st.checkbox(
-            f"Lower the marks of the {parts.counted(len(plan.drops), 'student')} who would lose some",
-            key=f"{key}-lower-{id(plan)}",
-        )
+        losers = parts.counted(len(plan.drops), "student")
+        lower = bool(plan.drops) and st.checkbox(f"Lower the marks of the {losers} who would lose some")
         if plan.changes:
             _show_changes(plan, lower)
         if staff.role != "instructor":
             st.info("Only the instructor can confirm this.")
         row = st.container(horizontal=True)
-        if row.button("Confirm", type="primary", key=f"{key}-confirm", disabled=staff.role != "instructor"):
+        if row.button("Confirm", type="primary", disabled=staff.role != "instructor"):
             regrades.apply(staff, plan, lower=lower)
-            del st.session_state[key]
             _go("Regraded." if plan.regrade else "Saved.")
-        row.button("Cancel", key=f"{key}-cancel", on_click=st.session_state.pop, args=(key, None))
+        if row.button("Cancel"):
+            st.rerun()
+    except failures.EXPECTED as error:
+        failures.show(error)
 
 
 def _show_changes(plan: Plan, lower: bool) -> None:

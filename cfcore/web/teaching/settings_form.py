@@ -74,7 +74,7 @@ def _problems(start: Assignment, begun: int) -> tuple[dict[str, Any] | None, Pro
         st.write(f"{wording.problems_in_words(start)}.")
         if begun:
             st.caption(
-                f"{parts.counted(begun, 'student')} began, so these are fixed. "
+                f"{parts.counted(begun, 'student')} began, so this is fixed. "
                 "The gradebook can replace one student's."
             )
         if begun or not st.toggle("Choose other problems"):
@@ -136,9 +136,7 @@ def _dates(start: Assignment) -> tuple[dict[str, Any], dict[str, datetime | None
 
 def clock_input(label: str, start: datetime) -> datetime:
     shown = dates.wall(start, dates.calendar().zone).replace(second=0, microsecond=0)
-    typed = st.datetime_input(
-        label, shown, step=timedelta(minutes=1), format="YYYY-MM-DD", required=True, width=220
-    )
+    typed = st.datetime_input(label, shown, step=timedelta(minutes=1), format="YYYY-MM-DD", width=220)
     return typed or shown
 
 

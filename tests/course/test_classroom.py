@@ -1,0 +1,64 @@
+"""The live view, the discussion and the demo."""
+
+from datetime import timedelta
+
+import pytest
+
+from cfcore.course import assignments, demo, gradebook, live, people, reflections, regrades, work
+from cfcore.course.database import now, transaction
+from tests.assignments import answer, make_assignment, opened
+from tests.people import make_person
+
+SIM, OVERLAP_NORMS = "sim(M1,M3)", "0.96"
+
+
+def test_the_room_shows_progress_mistakes_and_who_is_stuck(database):
+    assignment, ta = make_assignment(), make_person("ta")
+    done, spent, quiet, absent = (make_person(name=name, section="Mon") for name in "ABCD")
+    for person in (done, ta, make_person(section="Thu")):
+        answer(person, assignment, {SIM: OVERLAP_NORMS})
+    answer(done, assignment)
+    for typed in ("0.11", "0.12", OVERLAP_NORMS):
+        answer(spent, assignment, {SIM: typed})
+    mine = opened(quiet, assignment)
+    work.check(quiet, mine.id, mine.problem.code, {SIM: OVERLAP_NORMS}, at=now() - timedelta(minutes=8))
+    opened(absent, assignment)
+
+    room = live.room(ta, assignment.id, "Mon")
+    assert (room.students, room.finished, room.working, room.not_begun) == (4, 1, 2, (absent,))
+    assert room.steps[:2] == (live.Step("Similarities", 1, 2), live.Step("Scores", 1, 0))
+    commonest = room.mistakes[0]
+    assert (commonest.now, commonest.so_far) == (2, 3) and "shared ratings only" in commonest.question
+    assert [(each.student, each.why) for each in room.stuck] == [
+        (spent, "Out of attempts"),
+        (quiet, "Quiet for 8 min"),
+    ]
+    with pytest.raises(PermissionError):
+        live.room(done, assignment.id)
+
+
+def test_staff_edit_the_prompts_and_read_students_reflections_only(database):
+    ta, student, usual = make_person("ta"), make_person(), reflections.prompts()
+    reflections.set_prompts(ta, " Why? \r\n\r\nWhy not?")
+    assert reflections.prompts() == ["Why?", "Why not?"]
+    reflections.set_prompts(ta, "\n")
+    assert reflections.prompts() == usual
+    with transaction() as connection:
+        guest = people.add(connection, "guest", "Guest")
+    for person in (ta, student, guest):
+        reflections.save(person.id, f"By a {person.role}")
+    assert [each.text for each in reflections.of_students(ta)] == ["By a student"]
+    for refused in (reflections.of_students, lambda who: reflections.set_prompts(who, "Mine")):
+        with pytest.raises(PermissionError):
+            refused(student)
+
+
+def test_the_demo_has_something_to_see_in_every_state():
+    instructor = demo.populate()["Instructor"]
+    by_phase = {terms.phase(now()): terms.assignment for terms in assignments.all_terms()}
+    assert by_phase.keys() == {"closed", "late", "open", "upcoming", "draft"}
+    marks = {standing.points for standing in gradebook.standings(by_phase["closed"].id)}
+    assert None in marks and len(marks) > 3
+    assert any(standing.is_late(by_phase["late"]) for standing in gradebook.standings(by_phase["late"].id))
+    assert live.room(instructor, by_phase["open"].id).mistakes
+    assert not regrades.preview(instructor, by_phase["late"], regrade=True).changes
