@@ -66,7 +66,7 @@ def positions(known: pd.Index, ids: Iterable[object]) -> Array:
 
 
 def row_sizes(matrix: Sparse) -> Array:
-    return np.diff(matrix.indptr)
+    return np.diff(np.asarray(matrix.indptr))
 
 
 def row_of_each(matrix: Sparse) -> Array:

@@ -31,6 +31,7 @@ SEPARATORS = ("\t", "::", "%", ";", "|", ",")
 NO_SEPARATOR = "\x1f"
 
 DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+PLAIN_SIGNS = str.maketrans("−–－．，", "---.,")
 ENDS_IN_NUMBER = re.compile(r"\S [-−+]?[.,]?[0-9][0-9.,/]*(\s|$)")
 PERCENT_BETWEEN_CELLS = re.compile(r"[\w.-]+%[^\s,;|].*%")
 EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\w\n]*\n', re.IGNORECASE)
@@ -41,7 +42,7 @@ END = "\x1eend"
 
 def read_decimal(text: str) -> float | None:
     """The plain finite number in a cell, written with a decimal point or comma; else None."""
-    text = text.strip().replace("−", "-").replace("–", "-")
+    text = text.strip().translate(PLAIN_SIGNS)
     if not DECIMAL.fullmatch(text):
         return None
     number = float(text.replace(",", "."))

@@ -100,7 +100,14 @@ def test_what_cannot_be_read_is_refused_with_its_cause(source, cause):
 
 
 def test_decimals():
-    assert [read_decimal(text) for text in ("4", " 4,5", "−.5", "1e2", "3.")] == [4, 4.5, -0.5, 100, 3]
+    assert [read_decimal(text) for text in ("4", "４．５", " 4,5", "−.5", "1e2", "3.")] == [
+        4,
+        4.5,
+        4.5,
+        -0.5,
+        100,
+        3,
+    ]
     assert {read_decimal(text) for text in ("", "nan", "inf", "1e999", "1_0", "1,234.5", "-", "½")} == {None}
 
 
