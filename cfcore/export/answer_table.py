@@ -18,6 +18,8 @@ _QUESTION = re.compile(r"cell|question|q|part|(cell|question)[ _](name|number|no
 _ANSWER = re.compile(r"((typed|student|student's|their)[ _])?(answer|response)s?|value|typed", re.I)
 NUMBERED = re.compile(r"(?:q|question|answer)?[ _.]*(\d{1,3})(?:[.:)]?|[.:) ]+\D.*)", re.I | re.DOTALL)
 _CELL = re.compile(rf"({'|'.join(KINDS)})\s*\(.*\)|mean|recommend", re.I | re.DOTALL)
+_CELL_CUT_SHORT = re.compile(rf"({'|'.join(KINDS)})\s*\([^()]*", re.I)
+_IDENTITY = re.compile(r"name|student|mail|section|login|\bid\b", re.I)
 _ROWS_ABOVE = 10
 
 
@@ -49,7 +51,7 @@ def blank_table(problems: Sequence[Problem]) -> bytes:
 
 
 def read_answers(source: bytes | str, codes: Codes) -> AnswerTable:
-    table = read_table(source, max_rows=MOST_ANSWERS + _ROWS_ABOVE, max_columns=600)
+    table = _with_cells_rejoined(read_table(source, max_rows=MOST_ANSWERS + _ROWS_ABOVE, max_columns=600))
     top = max(range(min(len(table), _ROWS_ABOVE)), key=lambda at: _likeness(table[at]), default=None)
     if top is None or not (_long_columns(table[top]) or any(map(_is_question, table[top]))):
         raise ValueError(
@@ -64,6 +66,8 @@ def read_answers(source: bytes | str, codes: Codes) -> AnswerTable:
     code = _code_column(headings, rows, others, codes)
     who = [at for at in others if at != code and (headings[at] or at < min(answered))]
     stray = [at for at in others if at != code and at not in who]
+    if long:  # a remark beside one answer must not make a second student
+        who = [at for at in who if at < min(long) or _IDENTITY.search(headings[at])]
 
     papers: dict[object, Paper] = {}
     owner: tuple[tuple[str, ...], str] = ((), "")
@@ -89,6 +93,15 @@ def read_answers(source: bytes | str, codes: Codes) -> AnswerTable:
             )
     _check_size(list(papers.values()))
     return AnswerTable(tuple(headings[at] or "Student" for at in who), list(papers.values()))
+
+
+def _with_cells_rejoined(table: list[list[str]]) -> list[list[str]]:
+    """In a CSV file typed by hand, the comma of sim(M1,M3) has no quotation marks round it."""
+    for row in table:
+        for at in range(len(row) - 1):
+            if _CELL_CUT_SHORT.fullmatch(row[at]) and row[at + 1].endswith(")"):
+                row[at:] = [f"{row[at]},{row[at + 1]}", *row[at + 2 :], ""]
+    return table
 
 
 def _is_question(heading: str) -> bool:

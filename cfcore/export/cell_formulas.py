@@ -1,5 +1,6 @@
 """A problem's cells as spreadsheet formulas, printed from the arithmetic that the marking itself uses."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -118,7 +119,7 @@ class Formulas:
             return text, outer
         if abs(expr.operands[1].value) <= EPSILON:
             return f"IF(ABS({parts[1][0]})<{EPSILON:G},0,{text})", _ATOM
-        return (text, outer) if parts[1][0].isdigit() else (f"IFERROR({text},0)", _ATOM)
+        return (text, outer) if re.fullmatch(r"[1-9]\d*", parts[1][0]) else (f"IFERROR({text},0)", _ATOM)
 
     def _block(self, total: Expr) -> str | None:
         """The grid's range, if this sum takes in all the training ratings."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations, islice
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -10,6 +11,7 @@ from markupsafe import Markup, escape
 
 from cfcore.export.questions import MOST_CHOICES, Names, Solved
 from cfcore.export.templating import environment
+from cfcore.labs.cells import Cell
 from cfcore.labs.problem import Problem
 from cfcore.labs.steps import Step
 from cfcore.labs.wording import rounding_rule
@@ -26,12 +28,18 @@ def _inert(value: Any) -> Any:
 
 
 _templates = environment(finalize=_inert)
+_parts: Any = _templates.get_template("lms_question.html").module
+# Canvas's questions repeat these, once for each cell that a problem asks.
+_opening, _givens = lru_cache(maxsize=1)(_parts.opening), lru_cache(maxsize=16)(_parts.givens)
 
 
-def question_html(problem: Problem, shown: Sequence[Step], gaps: dict[Any, Markup], tolerance: float) -> str:
+def question_html(problem: Problem, shown: Sequence[Step], gaps: dict[Cell, Markup], tolerance: float) -> str:
     """The ratings and these steps, with the questions that have a gap."""
-    template = _templates.get_template("lms_question.html")
-    return template.render(problem=problem, shown=shown, gaps=gaps, rule=rounding_rule(tolerance))
+    html = [_opening(problem, rounding_rule(tolerance), len(gaps) < len(problem.asked))]
+    for number, step in enumerate(shown, 1):
+        html.append(_givens(problem, number, step))
+        html += [_parts.question(problem, cell, gaps[cell]) for cell in step.asked if cell in gaps]
+    return "".join(html)
 
 
 def solution_html(problem: Problem, key: Sequence[Solved]) -> str:

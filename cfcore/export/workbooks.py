@@ -198,7 +198,7 @@ def _given(spot: _Spot, layout: _Layout, formulas: Formulas) -> Formula | str | 
 def _write_working(made: Book, lines: Sequence[tuple[str, Sequence[Formula | str | float]]]) -> None:
     sheet = made.sheet(WORKING)
     sheet.set_column(0, 0, 38)
-    sheet.set_column(1, max(len(cells) for _, cells in lines), _CELL_WIDTH + 1)
+    sheet.set_column(1, max(len(cells) for _, cells in lines), _CELL_WIDTH + 6)
     sheet.set_row(0, 26)
     made.put(sheet, 0, 0, "Working", "title")
     for row, (label, cells) in enumerate(lines, 2):

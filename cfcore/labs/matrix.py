@@ -17,7 +17,9 @@ Rows = list[list[str]]
 
 _UNRATED = re.compile(r"|[-–—−_?.·]+|#?n/?a|nan|null|none", re.IGNORECASE)
 _HELD_OUT = re.compile(r"\((.+)\)")
-_SUMMARY = re.compile(r"((row|column|user|item|movie|grand) )?(total|sum|mean|average|avg|count)s?:?", re.I)
+_SUMMARY = re.compile(
+    r"((row|column|user|item|movie|grand) )?(total|sum|mean|average|avg|count|note|remark|comment)s?:?", re.I
+)
 _NAMES_OF: dict[Side, re.Pattern[str]] = {
     "items": re.compile(r"(item|movie|film|title|book|song|product)s?([ _]?(id|name|title|\d+))?|[mi] ?\d+"),
     "users": re.compile(r"(user|viewer|rater|person|student|customer)s?([ _]?(id|name|\d+))?|u ?\d+"),
@@ -148,6 +150,7 @@ def _is_remark(cells: list[str]) -> bool:
 
 def _names_and_body(rows: Rows, notes: list[str]) -> tuple[str, list[str] | None, list[str] | None, Rows]:
     """The corner, the names down the side and across the top if there are any, and the ratings."""
+    rows = _names_first(rows)
     corner, top, side = rows[0][0], rows[0][1:], [row[0] for row in rows[1:]]
     names_corner = _corner_side(corner) is not None
     numbered = len(top) > 1 and len(side) > 1 and _counts_up(top) and _counts_up(side)
@@ -162,6 +165,7 @@ def _names_and_body(rows: Rows, notes: list[str]) -> tuple[str, list[str] | None
     across = (top if has_side else rows[0]) if has_top else None
     down = (side if has_top else [corner, *side]) if has_side else None
     body = [row[has_side:] for row in rows[has_top:]]
+    down = down if down and any(down) else None
     if across and has_side and len(across) == 2 and re.fullmatch("(rating|score|stars)s?", across[1], re.I):
         raise ValueError("This lists one rating to a line. Lay it out as a grid, with a row for each movie.")
     if across:
@@ -177,11 +181,20 @@ def _names_and_body(rows: Rows, notes: list[str]) -> tuple[str, list[str] | None
     return corner if has_side and has_top else "", down, across, body
 
 
+def _names_first(rows: Rows) -> Rows:
+    """A column of names headed Movie or User may stand anywhere."""
+    columns = list(zip(*rows, strict=True))
+    naming = [at for at, (top, *rest) in enumerate(columns) if _corner_side(top) and _mostly_words(rest)]
+    if not naming or _mostly_words(columns[0][1:]):
+        return rows
+    return [[row[naming[0]], *row[: naming[0]], *row[naming[0] + 1 :]] for row in rows]
+
+
 def _without_summaries(names: list[str], lines: Rows, notes: list[str]) -> tuple[list[str], Rows]:
     kept = []
     for name, line in zip(names, lines, strict=False):
         if _SUMMARY.fullmatch(name):
-            notes.append(f"“{name}” was left out, as it sums up the ratings and is not one of them.")
+            notes.append(f"“{name}” was left out, as it holds a summary or remarks and not ratings.")
         elif name or any(line):
             kept.append((name, line))
     return [name for name, _ in kept], [line for _, line in kept]

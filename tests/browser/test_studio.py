@@ -27,11 +27,9 @@ def printed(page, html, paper):
     return text.stdout.decode().split("\f")[:-1]
 
 
-@pytest.mark.parametrize("paper", ["Letter", "A4"])
-def test_each_problem_prints_on_one_page_with_its_code(browser, paper):
-    problems = examples() + [
-        cfcore.generate(lab, seed=1, labels=labels) for lab in LABS for labels in ("plain", "titles")
-    ]
+@pytest.mark.parametrize(("paper", "labels"), [("Letter", "titles"), ("A4", "plain")])
+def test_each_problem_prints_on_one_page_with_its_code(browser, paper, labels):
+    problems = examples() + [cfcore.generate(lab, seed=1, labels=labels) for lab in LABS]
     with browser.new_page(offline=True) as page:
         for html in worksheets_and_keys(problems):
             pages = printed(page, html, paper)

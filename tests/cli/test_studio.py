@@ -78,7 +78,7 @@ def test_from_worksheets_to_marks():
         [name, problem.code.lower(), *(written(solved.value) for solved in answer_key(problem).values())]
         for name, problem in zip(("=Ada", "Sam"), problems_in("set/problems"), strict=True)
     ]
-    with Path("answers.csv").open("w", newline="", encoding="utf-8") as file:
+    with Path("answers.csv").open("w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file).writerows([["Student", "Code", *range(1, len(rows[0]) - 1)], *rows])
     assert "2 of 2 papers, with a mean of 100%" in run("mark answers.csv set --out marks.csv")
     assert Path("marks.csv").read_text(encoding="utf-8-sig").splitlines()[1].startswith("'=Ada,")

@@ -41,7 +41,7 @@ def other_conventions():
         "damped",
         {"preset": "neighbourhood", "baseline": "averages", "between": "users", "pool": "rated"},
         {"preset": "user-pearson", "values": "pair-centred", "weights": "equal"},
-        {"combine": "mean", "clip": True},
+        {"combine": "mean", "clip": True, "rank": "positive", "values": "item-centred"},
     ]
     return [
         cfcore.Problem.from_dict(data | {"method": method})

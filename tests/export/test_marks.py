@@ -6,7 +6,7 @@ import pytest
 
 import cfcore
 from cfcore.export import archives
-from cfcore.export.answer_table import MOST_PAPERS
+from cfcore.export.answer_table import MOST_PAPERS, read_answers
 from cfcore.export.codes import Codes
 from cfcore.export.formats import FORMATS, export
 from cfcore.export.marks import mark_papers
@@ -43,6 +43,9 @@ LAYOUTS = {
         ["Section 2"], ["Student", "Code", *NUMBERED], *WIDE, between=";"
     ).replace(".", ","),
     "long": table(["Student", "Code", "Question", "Answer"], *LONG),
+    "cells, unquoted": table(["Student", "Code", *HANDOUT.ask], *WIDE, between=","),
+    "long, unquoted": table(["Student", "Code", "Cell", "Answer"], *LONG, between=","),
+    "long, with a remark": table(["Student", "Code", "Q", "Answer", "Remark"], [*LONG[0], "neat"], *LONG[1:]),
     "long, named once": table(
         ["Student", "Code", "Cell", "Answer"],
         *(row if at % 7 == 0 else ["", "", *row[2:]] for at, row in enumerate(LONG)),
@@ -104,6 +107,19 @@ def test_a_cell_that_was_not_asked_carries_nothing():
     (paper,) = marked(["Ada", CODE, "0.1", "0.80"], headings=["sim(M3,M4)", "score(M4)"])
     assert paper.mark == 0
     assert "does not ask “sim(M3,M4)”" in paper.notes[0]
+
+
+def test_a_real_minus_sign_is_read_from_utf_8_without_a_mark():
+    text = 'Student,Code,1,2,3\r\n=Ada,cuv5-csx7,3.40,−0.67,"M1, M2"\r\nSam,cgic-pfsd,2.00,0.5,−0.31\r\n'
+    assert read_answers(text.encode(), Codes([HANDOUT])).papers[0].answers[1] == ("2", "−0.67")
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_prediction_with_no_neighbour_is_exported(form):
+    names = {"items": ["A", "B", "C"], "users": ["X", "Y"], "ask": ["predict(X,C)"]}
+    data = {"format": 1, "method": "user-pearson", "ratings": [[1, 2], [4, 5], [None, None]]}
+    problems = [cfcore.Problem.from_dict(data | names)]
+    assert archives.read_problems([("set.zip", archives.zipped(export(problems, form)))]) == problems
 
 
 def test_one_problem_needs_no_code():

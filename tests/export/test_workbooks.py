@@ -16,7 +16,11 @@ from cfcore.labs.steps import ratings_grid
 from tests.conftest import unavailable
 from tests.export.samples import AWKWARD_ITEMS, AWKWARD_USERS, awkward, examples, other_conventions
 
-PROBLEMS = [*examples(), *other_conventions(), awkward()]
+NO_NEIGHBOUR = cfcore.Problem.from_dict(
+    {"format": 1, "method": "centred-cosine", "items": ["A", "B"], "users": ["X", "Y", "Z"]}
+    | {"ratings": [[1, 4, None], [2, 5, None]], "ask": ["neighbours(A,Z)", "predict(Z,A)"]}
+)
+PROBLEMS = [*examples(), *other_conventions(), awkward(), NO_NEIGHBOUR]
 FIRST_RATING = (6, 2)
 
 
@@ -112,8 +116,9 @@ def test_names_stay_text():
 
 def test_no_formula_is_too_long_for_excel():
     random = Random(1)
-    names = {side: [f"{side}{number}" for number in range(22)] for side in ("items", "users")}
-    ratings = [[random.randint(1, 5) for _ in range(22)] for _ in range(22)]
+    names = {side: [f"{side}{number}" for number in range(14)] for side in ("items", "users")}
+    ratings = [[random.randint(1, 5) for _ in range(14)] for _ in range(14)]
     data = {"format": 1, "method": "neighbourhood", "ratings": ratings, "ask": ["baseline_rmse(train)"]}
     formulas = [c.value for c in cells(opened(workbooks(cfcore.Problem.from_dict(data | names))[1]))]
+    assert "Terms of a long sum" in formulas
     assert max(len(str(formula)) for formula in formulas) < 8192

@@ -34,6 +34,8 @@ SAME = {
     "markdown, users down": "|User|M1|M2|M3|\n|-|--:|--:|--:|\n|U1|1||2|\n|U2|4.5|-|4|\n|U3|3|5||\n|U4||4|1|",
     "unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "totals": f"{CLEAN}\nTotal,3,8.5,8,5",
+    "names last, and remarks": "U1,U2,U3,U4,Movie,Notes\n"
+    + "\n".join(f"{row},M{at},ok" for at, row in enumerate(BODY, 1)),
     "xlsx": workbook(),
 }
 
