@@ -62,10 +62,11 @@ def rated_pairs(problem: Problem) -> list[Pair]:
 
 
 def holding_out(problem: Problem, pairs: Iterable[Pair]) -> Problem:
-    chosen, rated = set(pairs), rated_pairs(problem)
-    if chosen >= set(rated):
+    rated = set(rated_pairs(problem))
+    held_out = tuple(pair for pair in pairs if pair in rated)
+    if set(held_out) == rated:
         raise ValueError("Keep at least one rating to train on.")
-    return replace(problem, held_out=tuple(pair for pair in rated if pair in chosen))
+    return replace(problem, held_out=held_out)
 
 
 def random_fifth(problem: Problem, generator: random.Random) -> list[Pair]:
@@ -78,7 +79,7 @@ def random_fifth(problem: Problem, generator: random.Random) -> list[Pair]:
             chosen.append((user, item))
             left[user] -= 1
             left[item] -= 1
-    return chosen
+    return sorted(chosen, key=rated.index)
 
 
 def ranking(sheet: Sheet, row: str) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import cycle
 from typing import Any
 
 import plotly.graph_objects as go
@@ -20,13 +21,18 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = (
     "#D55E00",
     "#8A8F98",
 )
+CLEAR = "rgba(0,0,0,0)"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED)
-SEQUENTIAL = ((0, "#F1F6FB"), (1, "#0B5394"))
-DIVERGING = ((0, "#B35806"), (0.5, "#F5F5F5"), (1, "#0B5394"))
+# Light enough throughout for black figures to be read on them.
+SEQUENTIAL = ((0, "#EAF3F9"), (1, "#3D93C6"))
+DIVERGING = ((0, ORANGE), (0.5, "#F2F2F2"), (1, "#3D93C6"))
 CONFIG = {"displayModeBar": False, "responsive": True}
 
 _FAINT = "rgba(138,143,152,0.2)"
+_AXIS = {"fixedrange": True, "automargin": True, "gridcolor": _FAINT, "zerolinecolor": GREY}
 _LONGEST_LABEL = 26
+_MOST_NUMBERED = 14
+"""A heatmap with more columns has a colour bar in place of numbers."""
 
 
 def label(text: str) -> str:
@@ -42,13 +48,15 @@ def signed(number: float) -> str:
 def figure(data: Sequence[Any], height: int, **layout: Any) -> go.Figure:
     """Axes do not zoom, so that a finger on a chart still scrolls the page."""
     for axis in ("xaxis", "yaxis"):
-        layout[axis] = {"fixedrange": True, "automargin": True} | layout.get(axis, {})
+        layout[axis] = _AXIS | layout.get(axis, {})
     defaults = {
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
         "showlegend": False,
-        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal", "bgcolor": CLEAR},
         "dragmode": False,
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
     }
     # Validating costs many times what the rest of a redraw does.
     return go.Figure({"data": list(data), "layout": defaults | layout | {"template": {}}}, _validate=False)
@@ -57,7 +65,7 @@ def figure(data: Sequence[Any], height: int, **layout: Any) -> go.Figure:
 def named_axis(names: Sequence[str], **more: Any) -> dict[str, Any]:
     """Positions 0, 1, 2 ... with names, so that two equal or numeric names keep their own places."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name) for name in names]}
-    return ticks | {"showgrid": False, "zeroline": False, "ticks": ""} | more
+    return ticks | {"showgrid": False, "zeroline": False, "ticks": "", "ticklabelstandoff": 4} | more
 
 
 def heatmap(
@@ -75,14 +83,15 @@ def heatmap(
         "type": "heatmap",
         "z": [list(row) for row in values],
         "text": [list(row) for row in text],
-        "texttemplate": "%{text}" if len(columns) <= 14 else "",
+        "texttemplate": "%{text}" if len(columns) <= _MOST_NUMBERED else "",
+        "textfont": {"color": "black"},
         "customdata": [[f"{label(row)}, {label(column)}" for column in columns] for row in rows],
         "hovertemplate": "%{customdata}: %{text}<extra></extra>",
         "hoverongaps": False,
         "zmin": low,
         "zmax": high,
         "colorscale": DIVERGING if low < 0 < high else SEQUENTIAL,
-        "showscale": len(columns) > 14,
+        "showscale": len(columns) > _MOST_NUMBERED,
         "xgap": 2,
         "ygap": 2,
     }
@@ -163,7 +172,7 @@ def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout:
                 "cliponaxis": False,
                 "line": {"color": colour, "width": 3},
                 "marker": {
-                    "symbol": "arrow",
+                    "symbol": "arrow" if x or y else "circle",
                     "angleref": "previous",
                     "size": [0, 14],
                     "color": colour,
@@ -173,13 +182,7 @@ def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout:
                 "hoverinfo": "skip",
             }
         )
-    plane = {
-        "constrain": "domain",
-        "showgrid": True,
-        "gridcolor": _FAINT,
-        "zeroline": True,
-        "zerolinecolor": GREY,
-    }
+    plane = {"constrain": "domain", "showgrid": True, "zeroline": True}
     layout["xaxis"] = plane | layout.get("xaxis", {})
     layout["yaxis"] = plane | {"scaleanchor": "x"} | layout.get("yaxis", {})
     return figure(data, height, **layout)
@@ -195,9 +198,21 @@ def stacked(bars: Sequence[str], parts: Mapping[str, Sequence[float]]) -> go.Fig
             "y": list(range(len(bars))),
             "x": list(amounts),
             "text": [f"{label(name)}: {fixed(amount)}" for amount in amounts],
-            "marker": {"color": PALETTE[at % len(PALETTE)]},
+            "texttemplate": [fixed(amount) for amount in amounts],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textfont": {"color": "white" if colour == BLUE else "black"},
+            "marker": {"color": colour},
             "hoverinfo": "text",
         }
-        for at, (name, amounts) in enumerate(parts.items())
+        for (name, amounts), colour in zip(parts.items(), cycle(PALETTE))
     ]
-    return figure(data, 50 + 44 * len(bars), barmode="relative", yaxis=named_axis(bars, autorange="reversed"))
+    # A label too long for its part is left out, not shrunk, and the legend still names the part.
+    return figure(
+        data,
+        80 + 44 * len(bars),
+        barmode="relative",
+        showlegend=True,
+        uniformtext={"minsize": 11, "mode": "hide"},
+        yaxis=named_axis(bars, autorange="reversed"),
+    )

@@ -1,11 +1,15 @@
 import re
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
 import cfcore
+from cfcore.course import assignments
+from cfcore.course.terms import Assignment
 from cfcore.grading.rounding import fixed
 from tests.browser.harness import PHONE, accessibility_faults, settle
+from tests.people import make_course, make_person
 
 FOLDS = ("The least-squares system", "Further back", "The curve as a table", "The arithmetic of all three")
 
@@ -170,3 +174,16 @@ def test_on_a_phone_in_the_dark_it_fits_and_is_accessible(server, open_page):
     expect(cells(page, "RMSE against L", "L = 2")).to_have_text(["0.314", "0.542"])
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     assert accessibility_faults(page) == []
+
+
+def test_a_tab_left_open_stops_when_an_assignment_closes_the_page(new_server, open_page):
+    make_course()
+    page = open_page(new_server(), "student")
+    visit(page)
+    now, hour = datetime.now(UTC), timedelta(hours=1)
+    assignments.create(
+        make_person("instructor"), Assignment("Quiz", now - hour, now + hour, closes=("pipeline",))
+    )
+    nudge(page, "Neighbours, L")
+    sees(page, "closed while an assignment is open")
+    expect(table(page, "Predictions")).to_have_count(0)

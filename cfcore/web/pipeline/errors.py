@@ -30,7 +30,7 @@ def show_errors() -> None:
         curves = pipeline.rmse_against_size(sheet)
         _show_curves(curves, sheet.method.neighbours or 0)
         parts.size_slider("Try another L", sheet, copy="-again")
-        with parts.fold("The curve as a table", "curve") as fold:
+        with parts.fold("The curve as a table", "errors") as fold:
             if fold.open:
                 by_size = [list(values) for values in zip(*curves.values(), strict=True)]
                 sizes = [f"L = {size}" for size in range(len(by_size))]
@@ -67,7 +67,7 @@ def _show_curves(curves: dict[str, list[float]], size: int) -> None:
             "dtick": 1 if len(curves["train"]) <= 12 else 5,
             "zeroline": False,
         },
-        yaxis={"title": {"text": "RMSE"}},
+        yaxis={"title": {"text": "RMSE"}, "rangemode": "nonnegative"},
         shapes=[here | {"line": {"color": charts.GREY, "dash": "dash", "width": 1.5}}],
     )
     part, curve = list(curves.items())[-1]

@@ -2,7 +2,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const table = parentElement.querySelector("table");
   parentElement.querySelector("p").textContent = data.title;
   for (const element of [table, table.parentElement]) element.setAttribute("aria-label", data.title);
-  table.innerHTML = data.content;
+  if (table.drawn !== data.content) table.innerHTML = table.drawn = data.content;
   table.classList.toggle("picks", data.picks);
   table.onclick = (event) => {
     const cell = data.picks && event.target.closest("tbody td");

@@ -1,6 +1,7 @@
 """The lecture's opening picture: two movies on two users' axes."""
 
 import math
+from typing import Any
 
 import streamlit as st
 
@@ -9,10 +10,11 @@ from cfcore.labs.pipeline import Angle, Point, angle
 from cfcore.recommender.method import Method
 from cfcore.web import charts
 from cfcore.web.pipeline.parts import heading
-from cfcore.web.pipeline.state import section
+from cfcore.web.pipeline.state import redraws, section
 
 _START = {"A": (5.0, 1.0), "B": (2.0, 5.0)}
 _STARS = [half / 2 for half in range(2, 11)]
+_KEPT: dict[str, Any] = {"persist_state": "session", "on_change": redraws("opening")}
 _OWN_MEAN, _MIDDLE = "Each movie's mean", "3 stars"
 
 
@@ -35,7 +37,7 @@ def show_angle() -> None:
             default=_OWN_MEAN,
             required=True,
             key="pipeline-centre",
-            persist_state="session",
+            **_KEPT,
         )
         with left:
             _show("Raw", angle(a, b, Method()), (0, 5.9), movable=True)
@@ -61,7 +63,7 @@ def _sliders(movie: str) -> Point:
     for user, column in enumerate(st.columns(2, gap="medium", wrap=False), start=1):
         label, key = f"User {user} rates {movie}", _key(movie, user)
         st.session_state.setdefault(key, _START[movie][user - 1])
-        stars.append(column.slider(label, 1.0, 5.0, step=0.5, format="%g", key=key, persist_state="session"))
+        stars.append(column.slider(label, 1.0, 5.0, step=0.5, format="%g", key=key, **_KEPT))
     return stars[0], stars[1]
 
 
@@ -77,7 +79,7 @@ def _show(title: str, seen: Angle, span: tuple[float, float], movable: bool = Fa
         "x": [x for x in _STARS for _ in _STARS],
         "y": _STARS * len(_STARS),
         "mode": "markers",
-        "marker": {"color": "rgba(0,0,0,0)"},
+        "marker": {"color": charts.CLEAR},
         "hoverinfo": "none",
     }
 

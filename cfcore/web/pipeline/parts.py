@@ -18,7 +18,7 @@ from cfcore.labs.wording import Lesson
 from cfcore.web import charts, widgets
 from cfcore.web.lab import markup
 from cfcore.web.pipeline.heatmap import Tile, show_heatmap
-from cfcore.web.pipeline.state import bound, choices
+from cfcore.web.pipeline.state import bound, choices, redraws
 
 # The formulas fit a phone. Left able to scroll, each would be a region that no keyboard can reach.
 STYLE = """<style>
@@ -72,18 +72,27 @@ def star_shade(problem: Problem, rating: float) -> float:
 
 def pick(label: str, name: str, options: Sequence[str]) -> str:
     """Choose a user or a movie."""
-    chosen: str = st.selectbox(label, options, **bound(name, choices().among(name, options)))
+    chosen = choices().among(name, options)
+    st.selectbox(label, options, options.index(chosen), **bound(name, chosen))
     return chosen
 
 
 def switch(label: str, name: str, options: dict[str, str]) -> None:
-    st.segmented_control(label, list(options), format_func=options.__getitem__, required=True, **bound(name))
+    chosen = getattr(choices(), name)
+    st.segmented_control(
+        label,
+        list(options),
+        default=chosen,
+        format_func=options.__getitem__,
+        required=True,
+        **bound(name, chosen),
+    )
 
 
 def size_slider(label: str, sheet: Sheet, copy: str = "") -> None:
-    most = len(sheet.problem.rows) - 1
+    size, most = sheet.method.neighbours, len(sheet.problem.rows) - 1
     if most > 1:
-        st.slider(label, 1, most, **bound("neighbours", sheet.method.neighbours, copy))
+        st.slider(label, 1, most, size, **bound("neighbours", size, f"{copy}-of-{most}"))
 
 
 def show_rmse(sheet: Sheet, predictor: str, kind: str) -> None:
@@ -104,6 +113,6 @@ def show_arithmetic(problem: Problem, steps: Iterable[tuple[str, Sequence[Cell]]
     markup.show(Markup("").join(html))
 
 
-def fold(label: str, name: str) -> Any:
+def fold(label: str, section: str) -> Any:
     """An expander whose content is worked out only while it is `.open`."""
-    return st.expander(label, key=f"pipeline-{name}-fold", on_change="rerun")
+    return st.expander(label, key=f"pipeline-{section}-fold", on_change=redraws(section))

@@ -58,10 +58,11 @@ def show_ratings() -> None:
 def _choose_source() -> None:
     chosen = choices()
     sources = _SOURCES | ({_OWN: "Your own ratings"} if _OWN in chosen.matrices else {})
-    key = showing("pipeline-source", chosen.source)
+    key = showing("source", chosen.source)
     st.selectbox(
         "Matrix",
         list(sources),
+        list(sources).index(chosen.source),
         format_func=sources.__getitem__,
         filter_mode=None,
         key=key,
@@ -97,10 +98,11 @@ def _use(matrix: ReadMatrix, before: Problem) -> None:
 
 
 def _choose_held_out(problem: Problem) -> None:
-    key = showing("pipeline-held-out", list(problem.held_out))
+    key = showing("held-out", list(problem.held_out))
     st.multiselect(
         "Held-out ratings",
         pipeline.rated_pairs(problem),
+        list(problem.held_out),
         format_func=", ".join,
         placeholder="None, so there is no test",
         select_all=False,
@@ -120,7 +122,8 @@ def _choose_held_out(problem: Problem) -> None:
 
 
 def _toggle(user: str, item: str) -> None:
-    _hold_out({*choices().matrix.held_out} ^ {(user, item)})
+    before, tapped = choices().matrix.held_out, (user, item)
+    _hold_out([pair for pair in before if pair != tapped] if tapped in before else [*before, tapped])
 
 
 def _hold_out(pairs: Iterable[Pair]) -> None:

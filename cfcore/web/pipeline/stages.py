@@ -31,7 +31,7 @@ def show_baseline() -> None:
         ridge = rf" + {short(sheet.method.ridge)} \, \|b\|^2" if sheet.method.ridge else ""
         st.latex(r"\min_b \sum_{(u,i)} (r_{ui} - \hat{r}_{ui})^2" + ridge)
         st.markdown("A ridge adds λ‖b‖², which pulls the biases towards 0. The lecture has none.")
-        st.select_slider("Ridge, λ", _RIDGES, format_func=short, **bound("ridge"))
+        st.select_slider("Ridge, λ", _RIDGES, sheet.method.ridge, short, **bound("ridge", sheet.method.ridge))
         parts.show_rmse(sheet, "Baseline", "baseline_rmse")
     with picture:
 
@@ -46,7 +46,7 @@ def show_baseline() -> None:
         show_heatmap("baseline", "Baseline", [*problem.users, "Bias"], [*problem.items, "Bias"], tiles)
         st.caption(f"Each cell is the mean, **{fixed(sheet['mean',])}**, plus two biases.")
         parts.show_notes(oddities.in_baseline(sheet))
-    with parts.fold("The least-squares system", "system") as system:
+    with parts.fold("The least-squares system", "baseline") as system:
         if system.open:
             _show_system(sheet)
 

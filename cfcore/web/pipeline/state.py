@@ -6,6 +6,7 @@ Choices are kept apart from their widgets, so they outlast a visit to another pa
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
+from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -18,6 +19,7 @@ from cfcore.web import sitemap
 from cfcore.web.identity import visitor
 
 _SECTIONS = (
+    "opening",
     "ratings",
     "baseline",
     "residuals",
@@ -34,13 +36,14 @@ def _span(first: str, last: str) -> tuple[str, ...]:
 
 
 _REDRAWS = {
-    "source": _SECTIONS,
+    "source": _span("ratings", "conventions"),
     "ridge": _span("baseline", "errors"),
     **dict.fromkeys(("between", "rank", "neighbours", "weights"), _span("neighbourhoods", "errors")),
     "row": ("neighbourhoods",),
     **dict.fromkeys(("user", "item"), _span("predictions", "trace")),
     **dict.fromkeys(("compared_item", "compared_other", "compared_user"), ("conventions",)),
 }
+_SERIALS = count()
 _SETTINGS = ("ridge", "between", "rank", "neighbours", "weights")
 
 
@@ -51,6 +54,8 @@ class Choices:
     """The student's own matrix, and the examples in which they have changed what is held out."""
     edition: int = 0
     """Rises when the editor should start again from the matrix in use."""
+    stale: set[str] = field(default_factory=set)
+    """The sections that have yet to show the latest choices."""
     ridge: float = 0.0
     between: str = LECTURE.between
     rank: str = LECTURE.rank
@@ -92,20 +97,36 @@ def choose(**changes: Any) -> None:
     """For callbacks: record choices, and redraw the sections that depend on them."""
     for name, value in changes.items():
         setattr(choices(), name, value)
-    st.rerun([name for name in _SECTIONS if any(name in _REDRAWS.get(change, ()) for change in changes)])
+    _redraw(*(section for name in changes for section in _REDRAWS.get(name, ())))
 
 
-def showing(key: str, value: Any) -> str:
-    """The key of a widget that is to show this value."""
-    # Setting it every time would pull back a slider that is still moving.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return key
+def redraws(section: str) -> Callable[[], None]:
+    """The callback for a widget that touches only its own section."""
+    return lambda: _redraw(section)
 
 
-def bound(name: str, value: Any = None, copy: str = "") -> dict[str, Any]:
+def _redraw(*sections: str) -> None:
+    # This displaces any redraw that is still waiting, so it takes that one's sections along.
+    stale = choices().stale
+    stale.update(sections)
+    st.rerun([section for section in _SECTIONS if section in stale])
+
+
+def showing(name: str, value: Any) -> str:
+    """The key for a widget whose default is this value: a new key whenever it would show anything else.
+
+    A value set through the session's state is sent only once, and is lost if a quick second change
+    overtakes that redraw.
+    """
+    keys: dict[str, str] = st.session_state.setdefault("pipeline-keys", {})
+    if name not in keys or st.session_state.get(keys[name]) != value:
+        keys[name] = f"pipeline-{name}-{next(_SERIALS)}"
+    return keys[name]
+
+
+def bound(name: str, value: Any, copy: str = "") -> dict[str, Any]:
     """The arguments that tie a widget to a choice. A second widget for the same choice names its `copy`."""
-    key = showing(f"pipeline-{name}{copy}", getattr(choices(), name) if value is None else value)
+    key = showing(name + copy, value)
     return {"key": key, "on_change": lambda: choose(**{name: st.session_state[key]})}
 
 
@@ -119,6 +140,7 @@ def section(name: str) -> Callable[[Callable[[], None]], Callable[[], None]]:
             if "pipeline" in sitemap.closed_to(visitor()):
                 st.rerun()
             draw()
+            choices().stale.discard(name)
 
         return st.fragment(checked, key=name)
 

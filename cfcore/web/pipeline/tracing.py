@@ -46,7 +46,7 @@ def show_trace() -> None:
                 ("The prediction", [("predict", user, item)]),
             ],
         )
-    with parts.fold("Further back: the mean, the biases and the similarities", "further") as further:
+    with parts.fold("Further back: the mean, the biases and the similarities", "trace") as further:
         if further.open:
             parts.show_arithmetic(
                 problem,
