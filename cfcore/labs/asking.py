@@ -93,9 +93,8 @@ def ask_for_prediction(
         others = [other for other in problem.rows if other != row]
         useful = [other for other in others if column in problem.rated[other]] or others
         similarities = _best_overlapping(problem, [problem.pair("sim", row, other) for other in useful])
-    errors: list[Cell] = [("baseline_rmse", "test")] * (problem.method.values == "residual") + [
-        ("rmse", "test")
-    ]
+    kinds = ["baseline_rmse", "rmse"] if problem.method.values == "residual" else ["rmse"]
+    errors: list[Cell] = [(kind, "test") for kind in kinds]
     return [
         *_groundwork(problem, similarities),
         *similarities,

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.labs.cells import Cell
+from cfcore.labs.cells import NAMING_KINDS, Cell
 from cfcore.labs.conditions import Check, Examiner
 from cfcore.labs.least_squares import fitted_biases_of
 from cfcore.labs.mistakes import Mistake
@@ -19,7 +20,7 @@ Block = NDArray[np.float64]
 """A row for each of an outline's places, and a column for each matrix."""
 
 Choices = Mapping[Cell, Any]
-"""The winners of each ranking. Matrices rank differently, so these are laid down and then checked."""
+"""The winners of some rankings. Matrices rank differently, so winners are laid down and then checked."""
 
 
 def places(outline: Problem) -> list[tuple[int, int]]:
@@ -47,6 +48,13 @@ def count_failures(checks: Iterable[Check], block: Block) -> NDArray[np.int16]:
 
 
 class BlockSheet(Sheet):
+    """Where no winners are laid down, the first matrix's stand."""
+
+    @cached_property
+    def _first(self) -> Sheet:
+        block = np.array([rating for row in self.problem.ratings for rating in row if rating is not None])
+        return Sheet(filled(self.problem, block[:, 0].tolist()))
+
     def is_zero(self, number: Number) -> bool:
         # Such a matrix fails the certificate anyway, when it is examined alone.
         return False
@@ -55,15 +63,17 @@ class BlockSheet(Sheet):
         if cell[0] == "fitted_bias":
             self.update({(cell[0], name): bias for name, bias in fitted_biases_of(self.problem).items()})
             return self[cell]
+        if cell[0] in NAMING_KINDS:
+            return self._first[cell] if self.parent is None else self.parent[cell]
         return self.rules[cell[0]](self, *cell[1:])
 
 
 class BlockExaminer(Examiner):
     def __init__(self, outline: Problem, block: Block, choices: Choices, cautious: bool = True) -> None:
         sheet = BlockSheet(filled(outline, block))
-        sheet.pins = choices
+        sheet.pins, self.matrices = choices, block.shape[1]
         super().__init__(sheet, cautious)
 
     def catalogue(self, kind: str) -> tuple[Mistake, ...]:
         """Mistakes in ranking wait until a matrix is examined alone."""
-        return tuple(m for m in super().catalogue(kind) if m.changes not in ("neighbours", "recommend"))
+        return tuple(m for m in super().catalogue(kind) if m.changes not in NAMING_KINDS)

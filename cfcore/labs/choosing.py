@@ -30,7 +30,7 @@ class Chooser:
 
     def completed(self, planned: list[Cell]) -> Problem | None:
         """The draft with every wanted cell asked, in the order of working, if it has sound ones to offer."""
-        cells = planned + [("recommend",)] * self.wanted["recommend"]
+        cells = list(dict.fromkeys(planned + [("recommend",)] * self.wanted["recommend"]))
         if not all(
             self._is_sound(cell) for cell in cells if cell[0] in ("neighbours", "predict", "recommend")
         ):
@@ -100,7 +100,7 @@ class Chooser:
         return self._sound(self.wanted["predict"] - 1, sorted(fed, key=lambda cell: not fed[cell]))
 
     def _holding_out(self, cells: list[Cell], errors: list[Cell]) -> Problem | None:
-        """Held-out ratings play no part in training, so they can be made up last, for the steadiest blanks."""
+        """Held-out ratings play no part in training, so they are made up last, for the steadiest blanks."""
         draft, sheet = self.problem, self.sheet
         predictions: list[Cell] = [("predict", *pair) for pair in outline_blanks(draft)]
         predictions.sort(key=lambda cell: (cell not in cells, likely_width(sheet, *cell[1:])))

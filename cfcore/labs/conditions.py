@@ -58,7 +58,7 @@ def passed(checks: Iterable[Check]) -> bool:
 
 def is_lecture(problem: Problem) -> bool:
     """Residuals are small and thrice rounded, so the lecture's method has stricter conditions."""
-    return problem.method.values == "residual"
+    return (problem.method.values, problem.method.combine) == ("residual", "offset")
 
 
 def clearance(kind: str) -> float:
@@ -92,9 +92,11 @@ def of_blanks(problem: Problem, cells: Iterable[Cell]) -> Iterator[Check]:
 class Examiner:
     """Checks come lazily, so that the generator can stop at the first that fails."""
 
+    matrices = 1
+
     def __init__(self, sheet: Sheet, cautious: bool = False) -> None:
         self.sheet, self.problem, self.method = sheet, sheet.problem, sheet.method
-        self.slack = cautious * (0.025 if is_lecture(self.problem) else 0.006)
+        self.slack = cautious * (0.025 if self.method.values == "residual" else 0.006)
         """Room to leave for bands that have not been worked out yet."""
         self._sheets: dict[Mistake, Sheet] = {}
         self._mistaken: dict[Cell, dict[Mistake, Any]] = {}
@@ -197,26 +199,26 @@ class Examiner:
                         yield _alike(True, cell, other, its_value, mistake, value)
             return
         mistakes = tuple(made)
-        values = np.empty((len(made), np.size(right)))
+        values = np.empty((len(made), self.matrices))
         for at, value in enumerate(made.values()):
             values[at] = value
         gaps = abs(values - right)
         # Whoever gets 0.70 may type 0.7, and must not hear that it is right so far.
         one_decimal = abs(values - values.round(1)) <= HALF_A_HUNDREDTH + EPSILON
         close = (gaps > EPSILON) & (gaps <= clearance(cell[0]) + self.slack + 0.04 * one_decimal)
-        for at in close.any(axis=1).nonzero()[0]:
+        for at in np.flatnonzero(close.any(axis=1)).tolist():
             yield too_close(close[at], cell, mistakes[at], made[mistakes[at]], right)
         values[gaps <= EPSILON] = np.nan
         firsts, seconds, least = _rivals(mistakes)
         alike = abs(values[firsts] - values[seconds]) < least
-        for at in alike.any(axis=1).nonzero()[0]:
+        for at in np.flatnonzero(alike.any(axis=1)).tolist():
             first, second = mistakes[firsts[at]], mistakes[seconds[at]]
             yield _alike(alike[at], cell, first, made[first], second, made[second])
 
     def of_coverage(self, cells: list[Cell]) -> Iterator[Check]:
         """A public mistake that changes no answer would earn full marks."""
         predictions = [cell for cell in cells if cell[0] == "predict"]
-        if predictions and is_lecture(self.problem) and self.method.combine != "sum":
+        if predictions and is_lecture(self.problem):
             uses = " and uses both a similar and an opposite neighbour" * can_mix_signs(self.problem)
             dull = reduce(and_, (self.is_off_scale(cell) | self.is_one_sided(cell) for cell in predictions))
             yield Check(dull, "signs", None, "No asked prediction lies inside the scale{}", (uses,))

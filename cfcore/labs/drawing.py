@@ -1,6 +1,6 @@
 """Random matrices of the right shape. Whether one makes a good problem is for the certificate to say."""
 
-from collections.abc import Callable
+from functools import cached_property
 from itertools import combinations
 from random import Random
 from typing import Any
@@ -12,7 +12,10 @@ from cfcore.labs.asking import centres_columns
 from cfcore.labs.blocks import Block, places
 from cfcore.labs.options import Recipe
 from cfcore.labs.problem import Problem
-from cfcore.recommender.method import Method
+
+REDRAWN = 0.1
+"""The share of a matrix's ratings that a variation draws afresh."""
+_CANDIDATES = 2048
 
 
 def steps_of(scale: tuple[float, float]) -> list[float]:
@@ -49,78 +52,100 @@ def _pattern(recipe: Recipe, random: Random) -> list[list[int]]:
     return pattern
 
 
-def draw_block(outline: Problem, size: int, friendly: bool, random: np.random.Generator) -> Block:
-    """Up to `size` ways to fill an outline."""
-    method, where, steps = outline.method, np.array(places(outline)), np.array(steps_of(outline.scale))
+def stock_for(outline: Problem, size: int, friendly: bool, random: np.random.Generator) -> "Stock":
+    method = outline.method
     if not friendly:
-        return _any_ratings(steps, len(where), size, random)
-    if _solves_least_squares(method):
-        return _with_whole_biases(where, steps, size, random)
-    lines = independent_parts(outline, friendly)
-    is_friendly = _whole_norm if method.values == "raw" else _whole_mean
-    block = np.empty((len(where), size))
-    for line in np.unique(lines):
-        candidates = _any_ratings(steps, (lines == line).sum(), 2048, random)
-        block[lines == line] = _resampled(candidates, is_friendly, size, random)
-    return block
+        return Stock(outline, size, random)
+    if method.values == "residual" and method.baseline == "least-squares" and not method.ridge:
+        return WholeBiases(outline, size, random)
+    return FriendlyLines(outline, size, random)
 
 
-def independent_parts(outline: Problem, friendly: bool) -> NDArray[np.intp]:
-    """Numbers the places. Those with the same number must change together for the matrix to stay friendly."""
-    method, where = outline.method, np.array(places(outline))
-    if not friendly:
-        return np.arange(len(where))
-    if _solves_least_squares(method):
-        return np.zeros(len(where), dtype=np.intp)
-    return where[:, int((method.between == "users") != centres_columns(method))]
+class Stock:
+    """Random ways to fill an outline, and a way to vary them."""
+
+    def __init__(self, outline: Problem, size: int, random: np.random.Generator) -> None:
+        self.method, self.size, self.random = outline.method, size, random
+        self.steps = np.array(steps_of(outline.scale))
+        self.items, self.users = np.array(places(outline)).T
+        self.parts = np.arange(len(self.items))
+        """Places with the same number are redrawn together."""
+        self.block = self._drawn()
+
+    def _drawn(self) -> Block:
+        return self._any_ratings(len(self.items), self.size)
+
+    def varied(self, parents: Block) -> Block:
+        parts, size = self.parts.max() + 1, parents.shape[1]
+        redrawn = self.random.random((parts, size), dtype=np.float32) < max(REDRAWN, 1.5 / parts)
+        return np.where(redrawn[self.parts], self.block.take(self.random.permutation(size), axis=1), parents)
+
+    def _any_ratings(self, count: int, size: int) -> Block:
+        return self.steps.take(self.random.integers(len(self.steps), size=(count, size), dtype=np.int16))
+
+    def _resampled(self, candidates: Block, kept: Any) -> Block:
+        return self.random.choice(candidates[:, kept] if kept.any() else candidates, self.size, axis=1)
 
 
-def _solves_least_squares(method: Method) -> bool:
-    return method.values == "residual" and method.baseline == "least-squares" and not method.ridge
+class FriendlyLines(Stock):
+    """Whole norms for raw ratings, and otherwise whole means."""
+
+    def _drawn(self) -> Block:
+        by_user = (self.method.between == "users") != centres_columns(self.method)
+        self.parts = self.users if by_user else self.items
+        block = np.empty((len(self.parts), self.size))
+        for line in np.unique(self.parts):
+            ratings = self._any_ratings(np.count_nonzero(self.parts == line), _CANDIDATES)
+            number = (
+                np.sqrt((ratings**2).sum(axis=0)) if self.method.values == "raw" else ratings.mean(axis=0)
+            )
+            block[self.parts == line] = self._resampled(ratings, number % 1 == 0)
+        return block
 
 
-def _any_ratings(steps: Block, count: int, size: int, random: np.random.Generator) -> Block:
-    return steps[0] + (steps[1] - steps[0]) * random.integers(len(steps), size=(count, size), dtype=np.int16)
+class WholeBiases(Stock):
+    """Built backwards, from whole biases and residuals that the least squares will find again."""
 
+    def _drawn(self) -> Block:
+        odds = [-1.0, 0, 0, 0, 0, 1]
+        first_user = self.items.max() + 1
+        biases = self.random.choice(odds, (first_user + self.users.max() + 1, _CANDIDATES))
+        sums = biases[self.items] + biases[first_user + self.users]
+        block = self.steps[len(self.steps) // 2] + sums
+        # They must leave the mean alone, and no shift from users to items may make them shorter.
+        balanced = (sums.sum(axis=0) == 0) & (
+            biases[:first_user].sum(axis=0) == biases[first_user:].sum(axis=0)
+        )
+        block = self._resampled(block, balanced & biases.any(axis=0) & self._on_scale(block))
+        return self._stirred(block.clip(self.steps[0], self.steps[-1]), len(self.items))
 
-def _whole_norm(line: Block) -> Any:
-    return np.sqrt((line**2).sum(axis=0)) % 1 == 0
+    def varied(self, parents: Block) -> Block:
+        return self._stirred(parents.copy(), 3)
 
+    def _on_scale(self, block: Block) -> Any:
+        return ((block >= self.steps[0]) & (block <= self.steps[-1])).all(axis=0)
 
-def _whole_mean(line: Block) -> Any:
-    return line.sum(axis=0) % len(line) == 0
+    def _stirred(self, block: Block, times: int) -> Block:
+        """+1 and −1 at the corners of a rectangle cancel along every row and column."""
+        lanes, signs = np.arange(block.shape[1]), np.array([[1], [1], [-1], [-1]])
+        for _ in range(times if self._rectangles.size else 0):
+            corners = self._rectangles[self.random.integers(len(self._rectangles), size=len(lanes))].T
+            before = block[corners, lanes]
+            after = before + signs * self.random.choice([-1, 1], len(lanes))
+            block[corners, lanes] = np.where(self._on_scale(after), after, before)
+        return block
 
-
-def _resampled(
-    candidates: Block, keep: Callable[[Block], Any], size: int, random: np.random.Generator
-) -> Block:
-    kept = keep(candidates)
-    return random.choice(candidates[:, kept] if kept.any() else candidates, size, axis=1)
-
-
-def _with_whole_biases(where: Any, steps: Block, size: int, random: np.random.Generator) -> Block:
-    """Work backwards, from whole biases and residuals that the least squares will find again."""
-    items, users = where.T
-    users = users + items.max() + 1
-
-    def balanced(biases: Block) -> Any:
-        # They leave the mean alone, and no shift from users to items makes them shorter.
-        shift = biases[: users.min()].sum(axis=0) - biases[users.min() :].sum(axis=0)
-        return (shift == 0) & ((biases[items] + biases[users]).sum(axis=0) == 0) & biases.any(axis=0)
-
-    biases = _resampled(random.choice([-1.0, 0, 0, 0, 0, 1], (users.max() + 1, 2048)), balanced, size, random)
-    block: Block = steps[len(steps) // 2] + biases[items] + biases[users]
-    # +1 and −1 at the corners of a rectangle cancel along every row and column.
-    at = {(item, user): place for place, (item, user) in enumerate(zip(items, users, strict=True))}
-    corners = [
-        [at[a, u], at[b, v], at[a, v], at[b, u]]
-        for a, b in combinations(np.unique(items), 2)
-        for u, v in combinations([u for u in np.unique(users) if (a, u) in at and (b, u) in at], 2)
-    ]
-    lanes, signs = np.arange(size), np.array([[1], [1], [-1], [-1]])
-    for _ in range(len(where) if corners else 0):
-        chosen = np.array(corners)[random.integers(len(corners), size=size)].T
-        moved = block[chosen, lanes] + signs * random.choice([-1, 1], size)
-        on_scale = ((moved >= steps[0]) & (moved <= steps[-1])).all(axis=0)
-        block[chosen[:, on_scale], lanes[on_scale]] = moved[:, on_scale]
-    return block[:, ((block >= steps[0]) & (block <= steps[-1])).all(axis=0)]
+    @cached_property
+    def _rectangles(self) -> NDArray[np.intp]:
+        at = {
+            pair: place
+            for place, pair in enumerate(zip(self.items.tolist(), self.users.tolist(), strict=True))
+        }
+        users = range(self.users.max() + 1)
+        return np.array(
+            [
+                [at[a, u], at[b, v], at[a, v], at[b, u]]
+                for a, b in combinations(range(self.items.max() + 1), 2)
+                for u, v in combinations([u for u in users if (a, u) in at and (b, u) in at], 2)
+            ]
+        )

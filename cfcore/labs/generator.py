@@ -18,7 +18,7 @@ from cfcore.labs.certificate import failures
 from cfcore.labs.choosing import Chooser
 from cfcore.labs.conditions import of_blanks, passed
 from cfcore.labs.drawing import draw_outline
-from cfcore.labs.options import Options, Recipe, recipe_for
+from cfcore.labs.options import Options, recipe_for
 from cfcore.labs.planning import Plan, draw_plan
 from cfcore.labs.problem import Problem
 from cfcore.labs.refusal import refusal
@@ -29,7 +29,7 @@ from cfcore.recommender.method import MethodSpec
 Seed = int | str | None
 MOST_IN_A_SET = 10_000
 
-WORK_ALLOWED = 400_000
+WORK_ALLOWED = 700_000
 """For each problem. Counted in ratings handled, not in seconds, so that a slow machine gives the same one."""
 _COST_OF_A_BLOCK = 20
 _COST_OF_A_MATRIX = 15
@@ -47,15 +47,14 @@ def generate_set(method: MethodSpec, count: int, seed: Seed = None, **options: A
         raise ValueError(f"count must be a whole number from 1 to {MOST_IN_A_SET:,}.")
     if not (seed is None or type(seed) is int or isinstance(seed, str)):
         raise ValueError("seed must be a whole number or text.")
-    search = Search(
-        recipe_for(method, Options.of(**options)), secrets.token_hex(8) if seed is None else str(seed)
-    )
+    search = Search(method, Options.of(**options), secrets.token_hex(8) if seed is None else str(seed))
     return islice(iter(search.next_problem, None), count)
 
 
 class Search:
-    def __init__(self, recipe: Recipe, seed: str) -> None:
-        self.recipe, self.wanted = recipe, Counter(recipe.kinds)
+    def __init__(self, method: MethodSpec, options: Options, seed: str) -> None:
+        self.method, self.options, self.recipe = method, options, recipe_for(method, options)
+        self.wanted = Counter(self.recipe.kinds)
         self.random = Random(seed.encode(errors="replace"))
         # Names have a stream of their own, so that they leave the numbers as they are.
         self.naming = Random(self.random.getrandbits(64))
@@ -68,7 +67,7 @@ class Search:
         recipe, size = self.recipe, (self.recipe.items, self.recipe.users)
         labels = invented_labels(*size, self.naming) if recipe.labels == "titles" else plain_labels(*size)
         self.work, self.setbacks = 0, Counter()
-        while self.work * recipe.ratings < WORK_ALLOWED:
+        while self.work * (recipe.ratings + 20) < WORK_ALLOWED:
             self.work += 1
             outline = draw_outline(recipe, *labels, self.random)
             plan = draw_plan(outline, self.wanted, self.random)
@@ -76,7 +75,7 @@ class Search:
                 for draft in self._drafts(outline, plan):
                     if problem := self._certified(draft, plan):
                         return problem
-        raise ValueError(refusal(recipe, self.setbacks, len(self.seen)))
+        raise ValueError(refusal(self.method, self.options, self.setbacks, len(self.seen)))
 
     def _drafts(self, outline: Problem, plan: Plan) -> Iterator[Problem]:
         tried: set[tuple[float, ...]] = set()

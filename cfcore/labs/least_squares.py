@@ -29,7 +29,7 @@ def _solver(names: tuple[str, ...], pairs: tuple[Pair, ...], ridge: float) -> ND
     """Users' biases can all rise if items' fall, so of the many solutions take the shortest."""
     ones = _ones(names, pairs)
     normal = ones.T @ ones + ridge * np.eye(len(names))
-    return np.linalg.lstsq(normal, ones.T, rcond=1e-11)[0]
+    return np.asarray(np.linalg.lstsq(normal, ones.T, rcond=1e-11)[0])
 
 
 def fitted_biases_of(problem: Problem) -> dict[str, Any]:

@@ -122,6 +122,10 @@ def recipe_for(spec: MethodSpec, options: Options) -> Recipe:
         raise ValueError("This method predicts ratings and has no new user, so leave likes out.")
     likes = (options.likes or _usual_likes(method, options)) if recommends(method) else 0
     rows, columns = _usual_shape(method, likes, options)
+    if options.density:
+        # Sparser rows must be longer to share as many ratings.
+        sparseness = max(1, _usual_density(method) / options.density)
+        columns = min(round(columns * sparseness**2), LIMITS["users"][1])
     items, users = (rows, columns) if method.between == "items" else (columns, rows)
     items, users = options.items or items, options.users or users
     rows = items if method.between == "items" else users
@@ -147,7 +151,7 @@ def recipe_for(spec: MethodSpec, options: Options) -> Recipe:
         method,
         items,
         users,
-        options.density or _usual_density(method, items, users),
+        options.density or max(_usual_density(method), (2 * max(items, users) + 1) / (items * users)),
         options.scale or (1.0, 5.0),
         likes,
         tuple(kinds[:asked]),
@@ -162,7 +166,7 @@ def recipe_for(spec: MethodSpec, options: Options) -> Recipe:
 def _usual_likes(method: Method, options: Options) -> int:
     likes = 3 if options.difficulty == "hard" else 2
     if method.neighbours is not None and method.neighbours <= 4:
-        likes = max(likes, method.neighbours + 1)
+        likes = max(3, method.neighbours + 1)
     return min(likes, options.items - 2) if options.items else likes
 
 
@@ -176,15 +180,11 @@ def _usual_shape(method: Method, likes: int, options: Options) -> tuple[int, int
     return rows + hard, (7 if method.values in ("binarised", "residual") else 6) + 2 * hard
 
 
-def _usual_density(method: Method, items: int, users: int) -> float:
-    usual = (
-        2 / 3
-        if recommends(method) and method.values == "raw"
-        else 5 / 7
-        if method.values == "residual"
-        else 0.7
-    )
-    return max(usual, (2 * max(items, users) + 1) / (items * users))
+def _usual_density(method: Method) -> float:
+    if method.values == "residual":
+        # 25 ratings in 5 × 7, so that the mean has two decimals and loses nothing to rounding.
+        return 5 / 7
+    return 2 / 3 if recommends(method) and method.values == "raw" else 0.7
 
 
 def _check_density(recipe: Recipe) -> None:

@@ -12,7 +12,7 @@ from cfcore.labs.problem import Problem
 @dataclass(frozen=True)
 class Plan:
     cells: list[Cell]
-    """The similarities, the neighbourhood, and the scores or the first prediction."""
+    """The similarities, any rankings among neighbours, and last the scores or the first prediction."""
     choices: Choices
     """The neighbours that the ratings will have to single out."""
 
@@ -39,7 +39,11 @@ def draw_plan(outline: Problem, wanted: Counter[str], random: Random) -> Plan | 
         voters = [other for other in chosen if other in rated]
         if not _is_a_real_choice(outline, standing, voters):
             return None
-        choices[neighbours_cell(outline.method, row, column)] = tuple(chosen)
+        # Plans for several neighbourhoods would mostly contradict one another.
+        if choices and wanted["neighbours"]:
+            voters = [other for other in standing if other in rated]
+        else:
+            choices[neighbours_cell(outline.method, row, column)] = tuple(chosen)
         feeding += [outline.pair("sim", row, other) for other in voters]
         rivals += [outline.pair("sim", row, other) for other in standing if other not in voters]
     usual = _usual_overlaps(outline)
@@ -49,7 +53,8 @@ def draw_plan(outline: Problem, wanted: Counter[str], random: Random) -> Plan | 
     sims = list(dict.fromkeys(feeding + rivals))[: wanted["sim"]]
     if not feeding or len(sims) < wanted["sim"]:
         return None
-    return Plan([*sims, *list(choices)[: wanted["neighbours"]], *results], choices)
+    rankings: list[Cell] = [*choices, *[("recommend",)] * wanted["recommend"]] if wanted["neighbours"] else []
+    return Plan([*sims, *rankings, *results], choices)
 
 
 def outline_blanks(outline: Problem) -> list[tuple[str, str]]:
@@ -63,7 +68,8 @@ def _places(outline: Problem, standing: int, random: Random) -> int:
     if method.neighbours is not None and method.neighbours < standing:
         return method.neighbours
     # Where only the similar count, about half are.
-    return max(2, standing // 2 + random.randrange(2)) if method.rank == "positive" else standing
+    some_oppose = method.rank == "positive" and (method.values != "raw" or outline.scale[0] < 0)
+    return max(2, standing // 2 + random.randrange(2)) if some_oppose else standing
 
 
 def _is_a_real_choice(outline: Problem, standing: list[str], voters: list[str]) -> bool:

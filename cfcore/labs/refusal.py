@@ -2,36 +2,49 @@
 
 from collections import Counter
 
-from cfcore.labs.options import Recipe
+from cfcore.labs.options import Options, Recipe, recipe_for
+from cfcore.recommender.method import MethodSpec
 
 _REASONS = {
-    "sparse": ("too few ratings are shared", "raise density"),
-    "tie": ("the neighbours or scores keep tying", "lower {rows} or neighbours, or raise {columns}"),
-    "flat": ("the ratings vary too little", "widen scale or raise {columns}"),
-    "signs": (
-        "no prediction on the scale mixes similar and opposite neighbours",
-        "lower {rows} or widen scale",
-    ),
-    "unseen": ("a classic mistake changes no answer", "lower density or widen scale"),
-    "mistakes": ("mistakes land too near the right answer or each other", "widen scale or raise {columns}"),
-    "rounding": ("rounding sways the answers too far", "lower neighbours or raise {columns}"),
-    "cells": ("too few cells are sound enough to ask", "lower density or raise {columns}"),
-    "repeat": ("the different matrices have run out", "lower count, widen scale or raise {columns}"),
+    "sparse": "too few ratings are shared",
+    "tie": "the neighbours or scores keep tying",
+    "flat": "the shared ratings vary too little",
+    "signs": "no prediction on the scale mixes similar and opposite neighbours",
+    "unseen": "a classic mistake changes no answer",
+    "mistakes": "mistakes land too near the right answer or each other",
+    "rounding": "rounding sways the answers too far",
+    "cells": "too few cells are sound enough to ask",
+    "repeat": "the different matrices have run out",
 }
 
 
-def refusal(recipe: Recipe, setbacks: Counter[str], found: int) -> str:
-    method = recipe.method
-    reason, advice = _REASONS[max(setbacks, key=setbacks.__getitem__, default="sparse")]
-    remedies = [advice.format(rows=method.between, columns="users" if method.between == "items" else "items")]
-    if method.shrink > recipe.shape[1]:
-        reason, remedies = (
-            "shrinking leaves the similarities too small to mark to two decimals",
-            ["lower shrink"],
-        )
-    elif len(recipe.kinds) > recipe.asked_range.smallest:
-        remedies.append("lower asked")
-    if recipe.difficulty == "easy":
-        remedies.append("set difficulty to medium")
+def refusal(spec: MethodSpec, options: Options, setbacks: Counter[str], found: int) -> str:
+    recipe = recipe_for(spec, options)
+    reason = _REASONS[max(setbacks, key=setbacks.__getitem__, default="sparse")]
+    remedies = ["lower count"] * (found > 0) + _back_to_usual(options, recipe_for(spec, Options()))
+    if recipe.method.shrink > recipe.shape[1]:
+        reason = "shrinking leaves the similarities too small to mark to two decimals"
+        remedies = ["lower the method's shrink to 2 or less"]
+    across = "users" if recipe.method.between == "items" else "items"
+    advice = ", or ".join(remedies) or f"raise {across}, widen scale, or lower neighbours or asked"
     what = f"Only {found:,} different fair problems were" if found > 1 else "No fair problem was"
-    return f"{what} found with these options: {reason}. To relax them, {', or '.join(remedies)}."
+    return f"{what} found: {reason}. {advice[0].upper()}{advice[1:]}."
+
+
+def _back_to_usual(options: Options, usual: Recipe) -> list[str]:
+    """Each option that was moved from what suits the method."""
+    remedies = []
+    for name, number in {
+        "items": usual.items,
+        "users": usual.users,
+        "density": round(usual.density, 2),
+        "likes": usual.likes,
+        "neighbours": usual.method.neighbours or 2,
+        "asked": len(usual.kinds),
+    }.items():
+        chosen = getattr(options, name)
+        if chosen is not None and chosen != number and not (name == "asked" and chosen < number):
+            remedies.append(f"{'raise' if chosen < number else 'lower'} {name} towards {number:g}")
+    if options.scale not in (None, usual.scale):
+        remedies.append("set scale nearer to 1 to 5")
+    return remedies + ["set difficulty to medium"] * (options.difficulty != "medium")

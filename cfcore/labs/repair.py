@@ -8,10 +8,9 @@ import numpy as np
 
 from cfcore.labs.blocks import Block, BlockExaminer, count_failures, filled, places
 from cfcore.labs.certificate import failures
-from cfcore.labs.conditions import Examiner, is_lecture, of_blanks
+from cfcore.labs.conditions import is_lecture, of_blanks
 from cfcore.labs.drawing import steps_of
 from cfcore.labs.problem import Pair, Problem
-from cfcore.labs.sheet import Sheet
 from cfcore.labs.steadiness import likely_width
 
 WORK_ALLOWED = 110_000
@@ -110,19 +109,20 @@ class Repair:
             if self.is_over:
                 return
             block = self._single_changes(start) if generation == 0 else self._children(parents, start)
+            block[:, 0] = parents[:, 0]
             distances = blanked + (block != original).sum(axis=0)
-            faults, widths = self._faults(outline, block, leader=parents[:, 0])
+            faults, widths = self._faults(outline, block)
             # Past the nearest matrix so far, a change is as bad as a fault.
             scores = faults + 0.2 * distances + np.maximum(0, distances - self.distance + 1) + widths
             order = np.argsort(scores.round(6), kind="stable")
             hopeful = order[(faults[order] == 0) & (distances[order] < self.distance)]
             self._examine(outline, block[:, hopeful], every=generation == 0)
-            parents = block[:, self.random.permutation(order[:_PARENTS])]
+            parents = block[:, order[:_PARENTS]]
 
     def _single_changes(self, start: Block) -> Block:
         """All of them, or as many as a block holds."""
         count = len(start) * len(self.steps)
-        lanes = np.sort(self.random.permutation(count)[: 2 * _BROOD])
+        lanes = np.r_[0, np.sort(self.random.permutation(count)[: 2 * _BROOD])]
         block = np.repeat(start, len(lanes), axis=1)
         block[lanes // len(self.steps), np.arange(len(lanes))] = self.steps[lanes % len(self.steps)]
         return block
@@ -136,14 +136,10 @@ class Repair:
             )
         return block
 
-    def _faults(self, outline: Problem, block: Block, leader: Block) -> tuple[Block, Block]:
-        """Supposing that the neighbours and the recommendation are the leader's."""
+    def _faults(self, outline: Problem, block: Block) -> tuple[Block, Block]:
+        """Supposing that the neighbours and the recommendation are the first matrix's."""
         self.work += 3 * self.cost
-        alone = Examiner(Sheet(filled(outline, leader.tolist())))
-        contests = [contest for cell in self.cells for contest in alone.contests(cell)]
-        examiner = BlockExaminer(
-            outline, block, {cell: alone.sheet[cell] for cell in contests}, cautious=False
-        )
+        examiner = BlockExaminer(outline, block, {}, cautious=False)
         faults = count_failures(examiner.checks(self.cells), block).astype(float)
         steadied = [cell for cell in self.cells if cell[0] == "predict" and is_lecture(outline)]
         widths = np.zeros(block.shape[1])

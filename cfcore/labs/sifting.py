@@ -12,7 +12,7 @@ import numpy as np
 from cfcore.labs import rules
 from cfcore.labs.blocks import Block, BlockExaminer, count_failures
 from cfcore.labs.conditions import Check, is_lecture
-from cfcore.labs.drawing import draw_block, independent_parts
+from cfcore.labs.drawing import stock_for
 from cfcore.labs.planning import Plan
 from cfcore.labs.problem import Problem
 from cfcore.labs.steadiness import likely_width
@@ -21,8 +21,6 @@ GENERATIONS = 7
 BROOD = 768
 FINALISTS = 192
 PARENTS = 24
-REDRAWN = 0.1
-"""The share of a parent's ratings that its child draws afresh."""
 
 
 class Generation(NamedTuple):
@@ -34,9 +32,9 @@ class Generation(NamedTuple):
 
 def sift(outline: Problem, plan: Plan, friendly: bool, random: np.random.Generator) -> Iterator[Generation]:
     ranks = any(cell[0] == "neighbours" for cell in plan.cells)
-    fresh = block = draw_block(outline, BROOD if ranks else FINALISTS, friendly, random)
-    parts, size, result = independent_parts(outline, friendly), block.shape[1], plan.cells[-1]
-    for generation in range(GENERATIONS if size else 0):
+    stock = stock_for(outline, BROOD if ranks else FINALISTS, friendly, random)
+    block, result = stock.block, plan.cells[-1]
+    for generation in range(GENERATIONS):
         examiner = BlockExaminer(outline, block, plan.choices)
         checks = [*examiner.of_values(plan.cells), *_of_promise(examiner, plan)]
         faults = count_failures(checks, block)
@@ -54,9 +52,9 @@ def sift(outline: Problem, plan: Plan, friendly: bool, random: np.random.Generat
             best = np.argsort(faults, kind="stable")
         setbacks = [check.topic for check in checks if np.ndim(check.failed) and check.failed[best[0]]]
         yield Generation(block[:, final & (faults == 0)], setbacks)
-        parents = block[:, random.choice(best[:PARENTS], size)]
-        redrawn = random.random((parts.max() + 1, size)) < max(REDRAWN, 1.5 / (parts.max() + 1))
-        block = np.where(redrawn[parts], fresh[:, random.permutation(size)], parents)
+        leader = block[:, best[0]]
+        block = stock.varied(block.take(random.choice(best[:PARENTS], stock.size), axis=1))
+        block[:, 0] = leader
 
 
 def _of_promise(examiner: BlockExaminer, plan: Plan) -> Iterator[Check]:

@@ -1,4 +1,4 @@
-"""A quick guess at the width of a prediction's band, to try the likeliest matrices first. It decides nothing."""
+"""A quick guess at how wide a prediction's band is. It only decides which matrices are tried first."""
 
 import numpy as np
 

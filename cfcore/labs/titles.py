@@ -1,4 +1,4 @@
-"""Names for a problem's movies and viewers. No two share a word, so that a short answer is never ambiguous."""
+"""Names for movies and viewers. No two share a word, so that a short answer is never ambiguous."""
 
 from random import Random
 

@@ -82,6 +82,13 @@ def centres(method: Method) -> bool:
 
 
 def can_oppose(problem: Problem) -> bool:
-    """Whether a neighbour can have a negative similarity."""
+    """Whether a sensible neighbour can have a negative similarity."""
     method = problem.method
+    if (method.neighbours, method.combine) == (1, "mean"):
+        # A lone opposite would predict a negative rating.
+        return False
+    places = method.neighbours or len(problem.rows)
+    if method.rank == "signed" and (places == 1 or len(problem.rows) > 2 * places + 5):
+        # The most similar row, or the few most similar of many, are all but never opposites.
+        return False
     return (method.values != "raw" or problem.scale[0] < 0) and method.rank != "positive"

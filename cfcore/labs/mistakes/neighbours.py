@@ -10,8 +10,9 @@ def _with_itself(sheet: Sheet, row: str, *column: str) -> tuple[str, ...]:
     return (row, *rules.neighbours(sheet, row, *column))[: sheet.method.neighbours]
 
 
-def _weakest(sheet: Sheet, *names: str) -> tuple[str, ...]:
-    return tuple(rules.ranked(rules.strengths(sheet, *names))[::-1][: sheet.method.neighbours])
+def _weakest(sheet: Sheet, *names: str) -> tuple[str, ...] | None:
+    ranking, places = rules.ranked(rules.strengths(sheet, *names)), sheet.method.neighbours
+    return tuple(ranking[::-1][:places]) if places and places < len(ranking) else None
 
 
 def _some_are_left_out(problem: Problem) -> bool:

@@ -33,18 +33,16 @@ def _divides(method: Method) -> bool:
     return method.combine != "sum"
 
 
+def _divides_by_one_weight(method: Method) -> bool:
+    return _divides(method) and method.neighbours == 1
+
+
 def _offset(method: Method) -> bool:
     return method.combine == "offset"
 
 
 def _weight_can_be_negative(problem: Problem) -> bool:
-    # The one most similar row is all but never an opposite.
-    method = problem.method
-    return (
-        can_oppose(problem)
-        and method.weights != "equal"
-        and (method.neighbours, method.rank) != (1, "signed")
-    )
+    return can_oppose(problem) and problem.method.weights != "equal"
 
 
 _PREDICT = ("predict",)
@@ -64,17 +62,20 @@ MISTAKES = (
         can_show=_weight_can_be_negative,
     ),
     signed.or_by(settings={"clip": False}, also=()),
-    Mistake(
+    absolute := Mistake(
         "absolute-numerator",
         "dropping the signs in the numerator",
         "Did you drop the signs in the numerator? An opposite {row} must push the other way.",
         "numerator",
         _over_terms(lambda s, term, _: abs(term.weight) * term.value),
+        when=lambda m: not _divides_by_one_weight(m),
         cells=_PREDICT,
         also=_PARTS,
         public=True,
         can_show=_weight_can_be_negative,
     ),
+    # With one neighbour this gives what a signed denominator does, and no ratings can part the two.
+    absolute.or_by(when=_divides_by_one_weight, cells=("numerator",), also=_PREDICT),
     Mistake(
         "divide-by-count",
         "dividing by the number of neighbours",
