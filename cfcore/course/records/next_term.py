@@ -1,9 +1,7 @@
 """Next term's course, as a backup to restore wherever it will run. This term's is left as it is."""
 
-from dataclasses import replace
 from datetime import date, timedelta
-from typing import IO, Any
-from zoneinfo import ZoneInfo
+from typing import IO
 
 import sqlalchemy as sa
 
@@ -34,10 +32,10 @@ def first_day() -> date:
 
 def planned(starts: date) -> list[Assignment]:
     """Every assignment, moved so that the first opens on this day. Times of day stay as they are."""
-    shift, zone = starts - first_day(), dates.calendar().zone
+    shift = starts - first_day()
     if abs(shift) > LONGEST_SHIFT:
         raise ValueError(f"{starts:%d %B %Y} is more than ten years from this term. Check the year.")
-    return [_moved(assignment, shift.days, zone) for assignment in assignments.listed(drafts=True)]
+    return [dates.moved(assignment, shift.days) for assignment in assignments.listed(drafts=True)]
 
 
 def write(actor: Person | None, file: IO[bytes], name: str, starts: date) -> list[Assignment]:
@@ -60,9 +58,3 @@ def write(actor: Person | None, file: IO[bytes], name: str, starts: date) -> lis
     with transaction() as connection:
         audit.log(connection, actor, "Made next term's course", f"{manifest.course}, from {starts}")
     return moved
-
-
-def _moved(assignment: Assignment, days: int, zone: ZoneInfo) -> Assignment:
-    given = {name: moment for name in DATES if (moment := getattr(assignment, name))}
-    moved: dict[str, Any] = {name: dates.shifted(moment, days, zone) for name, moment in given.items()}
-    return replace(assignment, **moved)

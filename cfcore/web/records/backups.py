@@ -38,7 +38,7 @@ def show_next_term() -> None:
         {"Assignment": a.title, "Opens": current.when(a.opens_at), "Due": current.when(a.due_at)}
         for a in moved
     ]
-    st.dataframe(rows, hide_index=True)
+    st.dataframe(rows, hide_index=True, alt="Next term's dates")
     if starts.weekday() != first.weekday():
         st.caption(f"This term's first opened on a {first:%A}. Choose a {first:%A} to keep every weekday.")
     if shared := [assignment.title for assignment in moved if assignment.problem]:

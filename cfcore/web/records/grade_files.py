@@ -93,4 +93,4 @@ def _describe(file: GradeFile, lms: str) -> None:
         cure = f"Importing the roster from {FORMATS[lms].name} on the People page usually cures this."
         st.warning(f"Left out: {len(file.unmatched):,} of the students. {file.why_unmatched} {cure}")
         rows = [{"Name": s.name, "Signs in as": s.login, "Section": s.section} for s in file.unmatched]
-        st.dataframe(rows, hide_index=True, height="auto" if len(rows) < 6 else 220)
+        st.dataframe(rows, hide_index=True, alt="Students left out", height="auto" if len(rows) < 6 else 220)

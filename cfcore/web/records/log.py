@@ -18,7 +18,7 @@ def show_log(instructor: Person) -> None:
         st.caption("Nothing in the log has those words." if search else "Staff have done nothing yet.")
         return
     rows = [dict(zip(staff_log.HEADINGS, row, strict=True)) for row in staff_log.as_rows(found[:_SHOWN])]
-    st.dataframe(rows, hide_index=True)
+    st.dataframe(rows, hide_index=True, alt="What staff did, the latest first")
     if len(found) > _SHOWN:
         st.caption(f"These are the latest {_SHOWN}.")
     widgets.download_button("The whole log", "/download/staff-log.csv")

@@ -1,0 +1,216 @@
+"""Who may open what: every page, route and download, tried on a real server by each kind of visitor."""
+
+import asyncio
+import json
+import runpy
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+from streamlit.proto.Alert_pb2 import Alert
+
+from benchmarks.hall import servers
+from benchmarks.hall.browser import Browser
+from cfcore.course import assignments, database, practice, sign_ins, work
+from cfcore.course.people import update
+from cfcore.course.records import next_term
+from cfcore.web import cookies, identity, server, sitemap
+from cfcore.web.lab import assets
+from cfcore.web.studio.shelves import DOWNLOADS
+from tests.assignments import answer, make_assignment
+from tests.people import make_person
+
+INSTRUCTOR = {"instructor"}
+STAFF = {"ta", *INSTRUCTOR}
+MEMBERS = {"student", "classmate", *STAFF}
+VISITORS = {"guest", *MEMBERS}
+ANYONE = {"dropped", *VISITORS}
+OWNER = {"student"}
+
+PAGES = {
+    "/": VISITORS,
+    "/item-cosine": VISITORS,
+    "/centred-cosine": VISITORS,
+    "/neighbourhood": VISITORS,
+    "/user-pearson": VISITORS,
+    "/problem": VISITORS,
+    "/progress": VISITORS,
+    "/pipeline": VISITORS,
+    "/real-data": VISITORS,
+    "/discussion": VISITORS,
+    "/assignments": MEMBERS,
+    "/assignments?id={assignment}": MEMBERS,
+    "/studio": STAFF,
+    "/manage": STAFF,
+    "/manage?id={assignment}": STAFF,
+    "/manage?id=new": STAFF,
+    "/live": STAFF,
+    "/gradebook": STAFF,
+    "/gradebook?student={person}": STAFF,
+    "/reflections": STAFF,
+    "/people": STAFF,
+    "/lms": INSTRUCTOR,
+    "/records": INSTRUCTOR,
+}
+
+# Who gets past the door, and the status that they then get. Everyone else must be refused.
+ROUTES = {
+    "GET /healthz": (ANYONE, 200),
+    "GET /assets/{stamp}/{name}": (ANYONE, 200),
+    "GET /sign-in": (ANYONE, 200),
+    "POST /sign-in": (ANYONE, 400),
+    "GET /sign-out": (MEMBERS, 200),
+    "POST /sign-out": (ANYONE, 303),
+    "GET /account": (MEMBERS, 200),
+    "POST /account": (MEMBERS, 400),
+    # These take a token that the server gave out, whoever is signed in.
+    "GET /invitation/{token}": (set(), None),
+    "POST /invitation/{token}": (set(), None),
+    "GET /demo/{token}": (set(), None),
+    "GET /lti/launch": (set(), None),
+    "POST /lti/launch": (set(), None),
+    "GET /oidc/callback": (set(), None),
+    # This course has neither an LMS nor a campus sign-in.
+    "GET /lti/login": (set(), None),
+    "POST /lti/login": (set(), None),
+    "GET /oidc/start": (set(), None),
+    "GET /lti/keys": (ANYONE, 200),
+    "GET /lti/welcome": (VISITORS, 303),
+    "GET /api/reflection": (VISITORS, 200),
+    "POST /api/reflection": (OWNER, 200),
+    "GET /api/work/{work}": (OWNER, 200),
+    "GET /api/work/{work}/pictures?step=similarities": (OWNER, 200),
+    "GET /api/work/{work}/working?cell=sim(M1,M3)": (set(), None),  # until solutions are released
+    "GET /api/work/{practice}/working?cell=sim(M1,M3)": (OWNER, 200),
+    "POST /api/work/{work}/check": (OWNER, 200),
+    "POST /api/work/{work}/drafts": (OWNER, 200),
+    "POST /api/work/{work}/help": (OWNER, 200),
+    "POST /api/work/{work}/start-over": (set(), None),
+    "POST /api/work/{work}/ask-all": (set(), None),
+    "POST /api/work/{practice}/start-over": (OWNER, 200),
+    "POST /api/work/{practice}/ask-all": (OWNER, 200),
+    "GET /api/work/{preview}": ({"ta"}, 200),
+    "GET /api/work/{left_behind}": (set(), None),
+    "GET /download/invitations.csv": (STAFF, 200),
+    "GET /download/grades.csv": (STAFF, 200),
+    "GET /download/staff-log.csv": (INSTRUCTOR, 200),
+    "GET /download/student/{person}": (INSTRUCTOR, 200),
+    "GET /download/backup": (INSTRUCTOR, 200),
+    "GET /download/next-term?name=Spring&starts={day}": (INSTRUCTOR, 200),
+    "GET /studio-files/{token}/{name}": ({"ta"}, 200),
+}
+SECRET = "Wilhelmina"  # the student's name
+
+
+def test_the_tables_have_every_page_and_route():
+    assert {path.partition("?")[0] for path in PAGES} == {f"/{path}" for path in sitemap.entries()}
+    assert set((sitemap.SITE / "pages").glob("*.py")) <= {
+        entry.script for entry in sitemap.entries().values()
+    }
+    served = {f"{how} {route.path_format}" for route in server.routes for how in route.methods - {"HEAD"}}
+    assert served <= {route.partition("?")[0] for route in ROUTES}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("access")
+    settings = {"CFLAB_DATA": str(folder), "CFLAB_DATABASE_URL": "", "CFLAB_PUBLIC_URL": ""}
+    with mock.patch.dict("os.environ", settings):
+        people = {role: make_person(role) for role in STAFF}
+        people |= {"student": make_person(name=SECRET), "classmate": make_person(), "dropped": make_person()}
+        student, assignment = people["student"], make_assignment(closes=())
+        mine = answer(student, assignment)
+        practised = practice.open_problem(student, "item-cosine", mine.problem)
+        work.check(student, practised, mine.problem.code, {"sim(M1,M3)": "0.81"})
+        values = {
+            "assignment": assignment.id,
+            "person": student.id,
+            "work": mine.id,
+            "practice": practised,
+            "preview": assignments.open_work(people["ta"], assignment.id),
+            "left_behind": answer(people["dropped"], assignment).id,
+            "day": next_term.first_day(),
+            "stamp": assets.BASE.rpartition("/")[2],
+            "name": "lab.js",
+            "token": DOWNLOADS.keep(people["ta"].id, {"lab.js": SECRET.encode()}),
+        }
+        # Their sign-in is left alive, so that being dropped is all that stops them.
+        with database.transaction() as connection:
+            update(connection, people["dropped"].id, active=False)
+    fields = {"code": mine.problem.code, "answers": {"sim(M1,M3)": "0.81"}, "cell": "sim(M1,M3)", "rung": 1}
+    fields |= {"wanted": True, "owner": student.id, "text": ""}
+    with servers.app(folder, **settings) as app:
+        app.wait()
+        yield SimpleNamespace(app=app, people=people, values=values, fields=fields, settings=settings)
+
+
+def browser_of(site, who):
+    browser = Browser(site.app.url)
+    browser.cookies[cookies.GUEST] = sign_ins.new_token()
+    if who != "guest":
+        with mock.patch.dict("os.environ", site.settings), database.transaction() as connection:
+            browser.cookies[cookies.SIGN_IN] = sign_ins.start(connection, site.people[who])
+    return browser
+
+
+async def visit(site, browser, path):
+    try:
+        elements = await browser.open_session(path.format(**site.values))
+    finally:
+        browser.close()
+    alerts = [element.alert for element in elements if element.HasField("alert")]
+    kinds = [element.WhichOneof("type") for element in elements]
+    if "exception" in kinds or any(alert.format == Alert.ERROR for alert in alerts):
+        return f"broken: {alerts}"
+    if not any(alert.icon == ":material/lock:" for alert in alerts):
+        return "open"
+    bare = set(kinds) <= {"html", "heading", "alert"} and SECRET not in str(elements)
+    return "refused" if bare else "refused, but shows something"
+
+
+def outcomes(site, visits):
+    async def all_at_once():
+        browsers = [browser_of(site, who) for _, who in visits]
+        tabs = (visit(site, browser, path) for browser, (path, _) in zip(browsers, visits, strict=True))
+        return dict(zip(visits, await asyncio.wait_for(asyncio.gather(*tabs), 120), strict=True))
+
+    return asyncio.run(all_at_once())
+
+
+def test_a_cold_server_refuses_its_very_first_visitors(site):
+    """This test comes first. Until a page has been drawn, Streamlit can run a script without the menu."""
+    visits = [(path, who) for path, allowed in PAGES.items() for who in sorted(ANYONE - allowed)]
+    assert outcomes(site, visits[::-1]) == dict.fromkeys(visits, "refused")
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_page(site, path):
+    expected = {(path, who): "open" if who in PAGES[path] else "refused" for who in ANYONE}
+    assert outcomes(site, list(expected)) == expected
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_route(site, route):
+    (allowed, status), (method, path) = ROUTES[route], route.format(**site.values).split()
+
+    async def answer_to(who):
+        browser = browser_of(site, who)
+        response = await browser.fetch(path, json.dumps(site.fields).encode() if method == "POST" else None)
+        browser.close()
+        refused = response.status in (403, 404) and SECRET not in response.text
+        return "refused" if refused else response.status
+
+    expected = {who: status if who in allowed else "refused" for who in ANYONE}
+    assert {who: asyncio.run(answer_to(who)) for who in ANYONE} == expected
+
+
+@pytest.mark.parametrize("path", [path for path, who in PAGES.items() if who != VISITORS and "?" not in path])
+def test_a_script_run_without_the_menu_checks_for_itself(site, path):
+    for who in ANYONE - PAGES[path]:
+        streamlit = SimpleNamespace(context=browser_of(site, who), session_state={})
+        with (
+            mock.patch.dict("os.environ", site.settings),
+            mock.patch.object(identity, "st", streamlit),
+            pytest.raises(PermissionError),
+        ):
+            runpy.run_path(sitemap.entries()[path[1:]].script)
