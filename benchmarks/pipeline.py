@@ -2,8 +2,8 @@
 
     python benchmarks/pipeline.py [--rounds N] [--json]
 
-A time runs from sending the change over the page's websocket to the last message of the redraw. Every change
-leads to settings that the server has not seen, so no result comes from a cache.
+A time runs from sending the change over the page's websocket to the last message of the redraw. Each round
+holds out new ratings, so no move finds its results left over from an earlier round.
 """
 
 import json

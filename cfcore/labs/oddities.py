@@ -75,8 +75,6 @@ def in_baseline(sheet: Sheet) -> list[str]:
 def in_similarities(sheet: Sheet) -> list[str]:
     problem = sheet.problem
     row, _ = nouns(sheet.method)
-    if len(problem.rows) == 1:
-        return [f"There is only one {row}, so it has no neighbours."]
     apart, flat, thin = [], [], []
     for a, b in combinations(problem.rows, 2):
         shared = problem.overlap(a, b)

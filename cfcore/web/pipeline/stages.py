@@ -137,8 +137,7 @@ def show_neighbourhoods() -> None:
         parts.size_slider("Neighbours, L", sheet)
         parts.show_rmse(sheet, "Neighbourhood", "rmse")
     with picture:
-        if len(problem.rows) > 1:
-            _show_ranking(sheet, parts.pick("Show the ranking for", "row", problem.rows))
+        _show_ranking(sheet, parts.pick("Show the ranking for", "row", problem.rows))
     parts.show_notes(oddities.in_neighbourhoods(sheet))
 
 
