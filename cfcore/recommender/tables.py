@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from cfcore.recommender.workbooks import is_zip, workbook_rows
 
@@ -132,8 +132,7 @@ def _text(source: bytes | str) -> str:
             raise ValueError("This is an old .xls file, or one with a password. Save it as .xlsx or CSV.")
         if source.startswith(b"%PDF"):
             raise ValueError("This is a PDF. Use the spreadsheet that it came from, as .xlsx or CSV.")
-        decoded = from_bytes(source, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-        source = "\0" if decoded is None else str(decoded)
+        source = UnicodeDammit(source, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in source:
         raise ValueError("This is not a table that can be read. Save it as .xlsx or as CSV in UTF-8.")
     text = (
