@@ -39,20 +39,13 @@ Line = tuple[str, list[Formula | str | float]]
 """On the working sheet: a label, and the cells after it."""
 
 
-class _Floats(FormulaSheet):
-    """A count is a whole number, and an expression can divide only by a float."""
-
-    def leaf(self, cell: Cell) -> Expr:
-        return Expr(float(self.exact[cell]), cell=cell)
-
-
 class Formulas:
     """Every address names its sheet, as in Lab!B4. The workbook drops the name where it is needless."""
 
     def __init__(self, problem: Problem, places: dict[Cell, str]) -> None:
         self.problem, self.places = problem, dict(places)
         self.exact = key_of(problem).exact
-        self.sheet = _Floats(self.exact)
+        self.sheet = FormulaSheet(self.exact)
         self.working: list[Line] = []
         self._flags: dict[Cell, dict[str, tuple[str, str]]] = {}
         self._written: dict[Cell, tuple[str, int]] = {}
@@ -138,7 +131,7 @@ class Formulas:
         denominator = ("denominator", *cell[1:])
 
         def given(weight: float) -> tuple[str, int]:
-            sheet = _Floats(self.exact)
+            sheet = FormulaSheet(self.exact)
             sheet.pins = {denominator: Expr(weight, cell=denominator)}
             return self._text(sheet.formula(cell))
 
@@ -200,7 +193,7 @@ class Formulas:
         neighbourhood = neighbours_cell(self.problem.method, *rules.row_and_column(self.sheet, cell))
         terms = []
         for name, (_, flag) in self._chosen(neighbourhood).items():
-            alone = _Floats(self.exact)
+            alone = FormulaSheet(self.exact)
             alone.pins = {neighbourhood: (name,)}
             if rules.terms(alone, *rules.row_and_column(alone, cell)):
                 text, binding = self._text(alone.formula(cell))

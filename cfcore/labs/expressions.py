@@ -81,7 +81,7 @@ class FormulaSheet(Sheet):
         return self.exact[cell] if cell[0] in NAMING_KINDS else self.leaf(cell)
 
     def leaf(self, cell: Cell) -> Expr:
-        return Expr(self.exact[cell], text=short(self.exact[cell]), cell=cell)
+        return Expr(float(self.exact[cell]), text=short(self.exact[cell]), cell=cell)
 
     def number(self, value: float) -> Expr:
         return as_expr(value)

@@ -112,4 +112,5 @@ def formula_html(latex: str) -> Markup:
     """One of our own formulas. Never pass it a user's text."""
     from latex2mathml.converter import convert
 
-    return Markup(convert(latex, display="block"))
+    # Unless it is marked as an accent, a bar or tilde is drawn small and faint.
+    return Markup(convert(latex, display="block").replace("<mover>", '<mover accent="true">'))

@@ -286,7 +286,7 @@ def _prediction_formula(method: Method) -> str:
 
 
 def _errors(problem: Problem) -> Lesson:
-    both = any(cell[0] == "baseline_rmse" for cell in problem.asked)
+    both = {"baseline_rmse", "rmse"} <= {cell[0] for cell in problem.asked}
     compare = " Do it for the baseline alone, and again with the neighbours." if both else ""
     return Lesson(
         "How good is it?",
