@@ -4,6 +4,7 @@ from cfcore.labs import rules
 from cfcore.labs.cells import Cell
 from cfcore.labs.key import key_of
 from cfcore.labs.problem import Problem
+from cfcore.labs.sheet import Sheet
 from cfcore.labs.wording import listed, nouns
 from cfcore.recommender.method import Method
 
@@ -79,7 +80,7 @@ def parts(problem: Problem, cell: Cell) -> tuple[Cell, ...]:
     """Smaller cells that can be checked on the way to this one. They carry no marks."""
     kind, *names = cell
     if kind == "sim":
-        return rules.cosine_parts(key_of(problem).exact, *names)
+        return rules.cosine_parts(Sheet(problem), *names)
     if kind == "predict" and problem.method.combine != "sum":
         return ("numerator", *names), ("denominator", *names)
     if kind == "mean":

@@ -12,7 +12,7 @@ import numpy as np
 
 from cfcore.labs import rules
 from cfcore.labs.cells import Cell
-from cfcore.labs.key import key_of
+from cfcore.labs.key import Key
 from cfcore.labs.problem import Pair, Problem
 from cfcore.labs.sheet import Sheet
 from cfcore.labs.worked import Line, worked
@@ -138,10 +138,8 @@ def rmse_against_size(sheet: Sheet) -> dict[str, list[float]]:
 
 def arithmetic(problem: Problem, cells: Iterable[Cell]) -> list[Line]:
     """These cells, worked in full."""
-    lines = [line for cell in cells for line in worked(problem, cell).lines]
-    # The keys' cache is sized for labs. Each turn of a control would leave a whole sheet in it.
-    key_of(problem).exact.clear()
-    return lines
+    key = Key.of(problem)  # not the shared cache, which each turn of a control would fill
+    return [line for cell in cells for line in worked(problem, cell, key=key).lines]
 
 
 def as_csv(problem: Problem) -> str:

@@ -99,12 +99,15 @@ def as_html(line: Line) -> Markup:
     """A paragraph: prose, or an equation of class `equation`."""
     if not isinstance(line, Equation):
         return Markup("<p>{}</p>").format(line)
-    pieces = [f"<mtext>{escape(line.name)}</mtext>{_sign('=')}", *_pieces(line.working, True)]
+    # A long name stands outside the maths, where it can wrap.
+    long_name = len(line.name) > _LONGEST_UNBROKEN
+    name = "" if long_name else f"<mtext>{escape(line.name)}</mtext>"
+    pieces = [name + _sign("="), *_pieces(line.working, True)]
     if line.result:
         first, *rest = _pieces(line.result, True)
         pieces += [_sign("=" if line.exact else "≈") + first, *rest]
     maths = "<wbr>".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces)
-    return Markup(f'<p class="equation">{maths}</p>')
+    return Markup(f'<p class="equation">{escape(line.name) if long_name else ""}{maths}</p>')
 
 
 @lru_cache(maxsize=256)

@@ -9,8 +9,9 @@ from cfcore.labs.cells import PROFILE, Cell, name_of, neighbours_cell
 from cfcore.labs.edge_cases import edge_case
 from cfcore.labs.expressions import Expr, FormulaSheet
 from cfcore.labs.hints import parts
-from cfcore.labs.key import key_of
+from cfcore.labs.key import Key, key_of
 from cfcore.labs.problem import Problem
+from cfcore.labs.sheet import Sheet
 from cfcore.labs.wording import listed
 from cfcore.recommender import formulas
 from cfcore.recommender.arithmetic import EPSILON
@@ -37,11 +38,12 @@ class Solution:
     """Every cell whose value can be read off it."""
 
 
-def worked(problem: Problem, cell: Cell, hidden: Collection[Cell] = ()) -> Solution:
+def worked(problem: Problem, cell: Cell, hidden: Collection[Cell] = (), key: Key | None = None) -> Solution:
     """How to find one cell. Hidden cells appear by name, and then the result is left out too."""
-    page = _Page(problem, hidden)
+    key = key or key_of(problem)
+    page = _Page(key.exact, hidden)
     page.explain(cell)
-    if note := edge_case(key_of(problem), cell):
+    if note := edge_case(key, cell):
         page.lines.append(note)
     shown = {("bias", *other[1:]) if other[0] == "fitted_bias" else other for other in page}
     return Solution(tuple(page.lines), frozenset({cell, *shown} - set(hidden)))
@@ -63,8 +65,8 @@ def symbol(cell: Cell) -> str:
 
 
 class _Page(FormulaSheet):
-    def __init__(self, problem: Problem, hidden: Collection[Cell]) -> None:
-        super().__init__(key_of(problem).exact)
+    def __init__(self, exact: Sheet, hidden: Collection[Cell]) -> None:
+        super().__init__(exact)
         self.hidden = hidden
         self.lines: list[Line] = []
 
@@ -107,6 +109,8 @@ class _Page(FormulaSheet):
                 return
             case ("predict" | "numerator" | "denominator", user, item):
                 self._neighbourhood(*self.problem.row_and_column(user, item))
+                if cell[0] == "predict" and self.method.combine == "sum":
+                    self["numerator", user, item] = self.formula(("numerator", user, item))
             case ("rmse" | "baseline_rmse" as kind, part):
                 self._rmse(cell, "predict" if kind == "rmse" else "baseline", part)
                 return

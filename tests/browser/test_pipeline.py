@@ -161,6 +161,8 @@ def test_a_students_own_matrix_is_explained_and_outlasts_another_page(page):
     page.go_back()
     expect(cells(page, "Ratings", "Bo")).to_have_text(["4", "5", "", ""])
     expect(page.get_by_role("radio", name="Equal")).to_be_checked()
+    page.reload()
+    expect(cells(page, "Ratings", "Bo")).to_have_text(["4", "5", "", ""])
 
 
 def test_on_a_phone_in_the_dark_it_fits_and_is_accessible(server, open_page):

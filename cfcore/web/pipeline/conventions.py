@@ -77,10 +77,9 @@ def show_conventions() -> None:
         if fold.open:
             for column, (title, sheet) in zip(st.columns(3, gap="medium"), sheets.items(), strict=True):
                 with column:
-                    last = ("numerator", user, item) if sheet.method.combine == "sum" else prediction
                     steps: dict[str, list[Cell]] = {
                         f"{title}: similarity": [pair],
-                        f"{title}: prediction": [last],
+                        f"{title}: prediction": [prediction],
                     }
                     parts.show_arithmetic(sheet.problem, steps.items())
 

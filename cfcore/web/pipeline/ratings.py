@@ -14,9 +14,8 @@ from cfcore.labs.problem import Pair, Problem
 from cfcore.web.matrix_input import matrix_input
 from cfcore.web.pipeline.heatmap import Tile
 from cfcore.web.pipeline.parts import heading, show_notes, show_ratings_table, star_shade
-from cfcore.web.pipeline.state import choices, choose, section, showing
+from cfcore.web.pipeline.state import OWN, choices, choose, keep_own, section, showing
 
-_OWN = "own"
 _SOURCES = {"neighbourhood": "The lecture's example"} | {
     name: f"From the lab: {lab.title}" for name, lab in LABS.items() if name != "neighbourhood"
 }
@@ -57,7 +56,7 @@ def show_ratings() -> None:
 
 def _choose_source() -> None:
     chosen = choices()
-    sources = _SOURCES | ({_OWN: "Your own ratings"} if _OWN in chosen.matrices else {})
+    sources = _SOURCES | ({OWN: "Your own ratings"} if OWN in chosen.matrices else {})
     key = showing("source", chosen.source)
     st.selectbox(
         "Matrix",
@@ -69,9 +68,7 @@ def _choose_source() -> None:
         on_change=lambda: choose(source=st.session_state[key], edition=chosen.edition + 1),
     )
     st.caption(
-        f"From {LABS[chosen.source].source}."
-        if chosen.source in LABS
-        else "Kept until you close or reload this tab."
+        f"From {LABS[chosen.source].source}." if chosen.source in LABS else "Kept for your next visit."
     )
 
 
@@ -89,8 +86,9 @@ def _use(matrix: ReadMatrix, before: Problem) -> None:
     if not matrix.held_out and (problem.items, problem.users) == (before.items, before.users):
         with suppress(ValueError):
             problem = pipeline.holding_out(problem, before.held_out)
+    keep_own(problem)
     chosen = choices()
-    chosen.matrices[_OWN], chosen.source = problem, _OWN
+    chosen.source = OWN
     # An upload becomes text to edit, unless the text alone would lose a scale that was set by hand.
     with suppress(ValueError):
         chosen.edition += read_matrix(pipeline.as_csv(problem)).scale == problem.scale
@@ -132,4 +130,6 @@ def _hold_out(pairs: Iterable[Pair]) -> None:
         chosen.matrices[chosen.source] = pipeline.holding_out(chosen.matrix, pairs)
     except ValueError as error:
         st.session_state["pipeline-refusal"] = [str(error)]
+    if chosen.source == OWN:
+        keep_own(chosen.matrix)
     choose(source=chosen.source)

@@ -11,6 +11,7 @@ from typing import Any
 
 import streamlit as st
 
+from cfcore.course import practice, problems
 from cfcore.labs.examples import example
 from cfcore.labs.pipeline import LECTURE, sheet_for
 from cfcore.labs.problem import Problem
@@ -18,6 +19,7 @@ from cfcore.labs.sheet import Sheet
 from cfcore.web import sitemap
 from cfcore.web.identity import visitor
 
+OWN = "own"
 _SECTIONS = (
     "opening",
     "ratings",
@@ -89,8 +91,17 @@ class Choices:
 
 
 def choices() -> Choices:
-    chosen: Choices = st.session_state.setdefault("pipeline", Choices())
+    if "pipeline" not in st.session_state:
+        kept = practice.latest(visitor(), "pipeline")
+        st.session_state["pipeline"] = Choices(OWN, {OWN: problems.load(kept[1])}) if kept else Choices()
+    chosen: Choices = st.session_state["pipeline"]
     return chosen
+
+
+def keep_own(problem: Problem) -> None:
+    """The student's own ratings are stored like any practice, so that a reload does not lose them."""
+    choices().matrices[OWN] = problem
+    practice.open_problem(visitor(), "pipeline", Problem.from_dict(problem.to_dict() | {"ask": None}))
 
 
 def choose(**changes: Any) -> None:
