@@ -1,6 +1,7 @@
 """A large course: the staff's pages through their real scripts, and a regrade of one assignment."""
 
 import json
+import logging
 import os
 import statistics
 import tempfile
@@ -105,6 +106,7 @@ def regrade(instructor, assignment):
 @click.option("--lab", type=click.Choice(list(LABS)), default="item-cosine", show_default=True)
 @click.option("--json", "as_json", is_flag=True)
 def main(students, count, lab, as_json):
+    logging.disable(logging.WARNING)  # Streamlit warns of each script run outside a server
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CFLAB_DATA"] = folder
         os.environ.pop("CFLAB_DATABASE_URL", None)

@@ -45,7 +45,7 @@ def populate() -> dict[str, Person]:
         instructor = people.add(connection, "instructor", "Demo instructor", email="instructor@example.edu")
         ta = people.add(connection, "ta", "Demo TA", email="ta@example.edu", section=_SECTIONS[0])
         students = [people.add(connection, "student", **_details(number)) for number in range(_CLASS_SIZE)]
-        skills = {student: random.uniform(0.4, 0.95) for student in students} | {students[0]: 0.5}
+        skills = {student: random.uniform(0.4, 0.95) for student in students} | {students[0]: 0.35}
         past, late, current = _set_assignments(instructor)
         for student, skill in skills.items():
             first = student == students[0]
@@ -53,12 +53,15 @@ def populate() -> dict[str, Person]:
                 _work(student, past, skill, past.due_at - timedelta(hours=random.uniform(1, 90)), random)
             if first or random.random() < 0.8:
                 _work(student, late, skill, late.due_at - timedelta(hours=random.uniform(-15, 60)), random)
-            if not first and random.random() < 0.88:
+        for student, skill in list(skills.items())[1:]:  # the first is left for the visitor to do
+            if random.random() < 0.88:
                 until = now() - timedelta(minutes=random.expovariate(1 / 3))
                 _work(student, current, skill, until, random, most_checks=random.randint(1, 6))
         extensions.extend(ta, late.id, students[4].id, dates.shifted(late.due_at, 5, dates.calendar().zone))
         gradebook.override(instructor, past.id, students[2].id, 9, "Simulated: handed in on paper.")
-        lowest = min(gradebook.standings(past.id), key=lambda standing: standing.points or past.points)
+        lowest = min(
+            gradebook.standings(past.id, ta.section), key=lambda standing: standing.points or past.points
+        )
         regrade_requests.ask(
             lowest.person, past.id, "Simulated: I think some of my answers were only rounding slips."
         )

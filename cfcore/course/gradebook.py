@@ -9,7 +9,7 @@ from cfcore.course import assignments, audit, issuing, people
 from cfcore.course.database import now, reading, transaction
 from cfcore.course.people import STAFF, Person
 from cfcore.course.schema.assignments import standings as table
-from cfcore.course.terms import LONGEST_TEXT, Assignment
+from cfcore.course.terms import LONGEST_TEXT, Assignment, Terms
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,7 @@ class Standing:
     extra_attempts: int = 0
 
     def is_late(self, assignment: Assignment) -> bool:
-        due_at = max(assignment.due_at, self.extended_until or assignment.due_at)
-        return self.submitted_at is not None and self.submitted_at > due_at
+        return bool(self.submitted_at and self.submitted_at > Terms(assignment, self.extended_until).due_at)
 
 
 _STANDINGS = sa.select(table.c.person_id, *(table.c[field.name] for field in fields(Standing)[1:]))
@@ -46,10 +45,10 @@ _SET_POINTS = (
 )
 
 
-def students(section: str | None = None) -> list[Person]:
+def students(section: str | None = None, dropped: bool = False) -> list[Person]:
     """Those on the roster now, by surname."""
     with reading() as connection:
-        everyone = people.members(connection, "student")
+        everyone = people.members(connection, "student", dropped=dropped)
     return [student for student in everyone if not section or section in student.sections]
 
 

@@ -10,6 +10,9 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
 
 import sqlalchemy as sa
 
@@ -25,26 +28,10 @@ from cfcore.labs.problem import Problem
 ASSIGNED, PREVIEW = "assignments", "preview"
 """The page of a student's work on an assignment, and of a member of staff's."""
 PASS_SECONDS = 10
+AHEAD = timedelta(days=2)
 
 # Threads that draw together all finish last, and starve the checks meanwhile.
 _one_at_a_time = threading.Lock()
-
-_WAITING = (
-    sa.select(assignments.c.id, people.c.id.label("person_id"))
-    .join(people, (people.c.role == "student") & people.c.active)
-    .where(assignments.c.published, assignments.c.problem.is_(None))
-    .where(
-        sa.func.coalesce(assignments.c.late_until, assignments.c.due_at)
-        > sa.bindparam("now", type_=assignments.c.due_at.type)
-    )
-    .where(
-        ~sa.exists().where(
-            works.c.assignment_id == assignments.c.id,
-            works.c.person_id == people.c.id,
-            works.c.page == ASSIGNED,
-        )
-    )
-)
 
 
 def draw(assignment: Assignment) -> Problem:
@@ -55,13 +42,13 @@ def draw(assignment: Assignment) -> Problem:
 def issue(assignment: Assignment, person_id: int, page: str = ASSIGNED) -> int | None:
     """The id of this person's work, begun if need be. None if the assignment changed meanwhile."""
     key = {"assignment_id": assignment.id, "person_id": person_id, "page": page}
-    existing = sa.select(works.c.id).filter_by(**key)
-    with reading() as connection:
-        if found := connection.scalar(existing):
-            return int(found)
+    if found := _work_id(key):
+        return found
     problem = None
     if not assignment.problem:
         with _one_at_a_time:
+            if found := _work_id(key):  # drawn ahead while this thread queued
+                return found
             problem = draw(assignment)
     source = sa.select(assignments.c.method, assignments.c.options, assignments.c.problem).where(
         assignments.c.id == assignment.id
@@ -74,7 +61,13 @@ def issue(assignment: Assignment, person_id: int, page: str = ASSIGNED) -> int |
         connection.execute(begin.on_conflict_do_nothing())
         if page == ASSIGNED:
             enter(connection, assignment.id, person_id)
-        return int(connection.execute(existing).scalar_one())
+        return _work_id(key)
+
+
+def _work_id(key: dict[str, object]) -> int | None:
+    with reading() as connection:
+        found: int | None = connection.scalar(sa.select(works.c.id).filter_by(**key))
+    return found
 
 
 def enter(connection: sa.Connection, assignment_id: int, person_id: int) -> None:
@@ -88,24 +81,35 @@ def issue_ahead(seconds: float = PASS_SECONDS) -> None:
     from cfcore.course.assignments import get
 
     deadline = time.monotonic() + seconds
-    with reading() as connection:
-        waiting = connection.execute(
-            _WAITING.order_by(assignments.c.opens_at).limit(1000), {"now": now()}
-        ).all()
-    for assignment in map(get, dict.fromkeys(row.id for row in waiting)):
-        students = [row.person_id for row in waiting if row.id == assignment.id]
+    waiting = _waiting(1000)
+    for assignment_id in dict.fromkeys(row.id for row in waiting):
+        students = [row.person_id for row in waiting if row.id == assignment_id]
         random.shuffle(students)  # so that replicas seldom draw for the same one
-        for student in students:
-            if time.monotonic() > deadline:
-                return
-            issue(assignment, student)
+        with suppress(ValueError):  # it was deleted, or a draw failed: the others need not wait
+            assignment = get(assignment_id)
+            for student in students:
+                if time.monotonic() > deadline:
+                    return
+                issue(assignment, student)
 
 
 def issue_in_background() -> None:
-    with reading() as connection:
-        anyone = connection.execute(_WAITING.limit(1), {"now": now()}).first()
-    if anyone:
+    if _waiting(1):
         subprocess.run([sys.executable, "-P", "-m", __name__], check=True)
+
+
+def _waiting(most: int) -> Sequence[sa.Row[int, int]]:
+    settings, at = assignments.c, now()
+    theirs = (works.c.assignment_id == settings.id) & (works.c.person_id == people.c.id)
+    query = (
+        sa.select(settings.id, people.c.id.label("person_id"))
+        .join(people, (people.c.role == "student") & people.c.active)
+        .where(settings.published, settings.problem.is_(None), settings.opens_at < at + AHEAD)
+        .where(sa.func.coalesce(settings.late_until, settings.due_at) > at)
+        .where(~sa.exists().where(theirs, works.c.page == ASSIGNED))
+    )
+    with reading() as connection:
+        return connection.execute(query.order_by(settings.opens_at).limit(most)).all()
 
 
 if __name__ == "__main__":

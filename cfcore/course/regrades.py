@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from cfcore.course import assignments, audit, gradebook, history, people, problems
+from cfcore.course import assignments, audit, dates, gradebook, history, people, problems
 from cfcore.course.boxes import Work, boxes_from_json, boxes_to_json
 from cfcore.course.database import now, reading, transaction
 from cfcore.course.history import Attempt
 from cfcore.course.issuing import ASSIGNED
-from cfcore.course.people import STAFF, Person
+from cfcore.course.people import STAFF, Person, Role
 from cfcore.course.remarking import Remarked, remarked
 from cfcore.course.schema.assignments import assignments as settings
 from cfcore.course.schema.assignments import standings
@@ -65,6 +65,8 @@ class Plan:
     changes: tuple[Change, ...] = ()
     reopens: bool = False
     """Whether students who could read the solutions could then answer again."""
+    releases: bool = False
+    """Whether the solutions would be out at once, as after a slip in a date."""
     seen: Mapping[int, tuple[Paper, Remarked | None]] | None = None
 
     @property
@@ -78,7 +80,12 @@ class Plan:
 
     @property
     def needs_confirming(self) -> bool:
-        return bool(self.changes) or self.reopens
+        return bool(self.changes) or self.reopens or self.releases
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        """Who may carry it out."""
+        return ("instructor",) if self.changes else STAFF
 
     @property
     def remarks(self) -> bool:
@@ -95,7 +102,10 @@ def preview(
     _require_same_problems(was, new)
     at = now()
     reopens = old.released(at) and at <= Terms(new).ends_at and was.source == new.source
-    plan = Plan(was, new, problem, regrade or new.tolerance != was.tolerance, reopens=reopens)
+    releases = replace(old, assignment=new).released(at) and not old.released(at)
+    plan = Plan(
+        was, new, problem, regrade or new.tolerance != was.tolerance, reopens=reopens, releases=releases
+    )
     if not (plan.remarks or "points" in plan.edited):
         return plan
     with reading() as connection:
@@ -110,7 +120,7 @@ def preview(
 
 def apply(actor: Person, plan: Plan, *, lower: bool = False) -> None:
     """Carry out a plan. Only with `lower` does anyone lose marks, and then only as the plan showed."""
-    actor.require(*(["instructor"] if plan.needs_confirming else STAFF))
+    actor.require(*plan.roles)
     new = plan.assignment
     with transaction() as connection:
         if assignments.lock(connection, new.id) != plan.was:
@@ -216,13 +226,17 @@ def _save(
 
 
 def _for_the_log(plan: Plan, lower: bool) -> tuple[str, str]:
-    hidden = {"instructions", "problem"}  # one is long, and the other would link to the problem
-    details = [
-        name if name in hidden else f"{name} {getattr(plan.was, name)} to {getattr(plan.assignment, name)}"
-        for name in plan.edited
-    ]
+    details = [_edit_in_words(plan, name) for name in plan.edited]
     if plan.changes:
         changed = sum(change.before != (change.after if lower else change.gently) for change in plan.changes)
         details.append(f"marks changed: {changed}; lowered: {len(plan.drops) if lower else 0}")
     action = "Regraded an assignment" if plan.regrade else "Edited an assignment"
     return action, f"{plan.assignment.title}: {'; '.join(details) or 'no change'}"
+
+
+def _edit_in_words(plan: Plan, name: str) -> str:
+    if name in ("instructions", "problem"):  # too long to quote
+        return f"new {name}"
+    values = getattr(plan.was, name), getattr(plan.assignment, name)
+    old, new = (dates.calendar().when(value) if isinstance(value, datetime) else value for value in values)
+    return f"{name.replace('_', ' ')} was {old}, now {new}"

@@ -65,7 +65,7 @@ def test_an_assignment_is_set_answered_queried_and_overridden(visit):
     name, value = next(iter(right_answers(opened(student, assignment).problem).items()))
     page.locator(f'input[name="{name}"]').fill(value)
     page.keyboard.press("Enter")
-    expect(page.get_by_text("1 correct.", exact=True)).to_be_visible()
+    expect(page.get_by_text("1 correct.", exact=True).first).to_be_visible()
     press(page, "Your mark", "tab")
     expect(page.get_by_role("heading", name="1.43 of 10 points")).to_be_visible()
     expect(page.get_by_role("columnheader", name="Key")).to_have_count(0)

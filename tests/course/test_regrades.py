@@ -115,9 +115,11 @@ def test_points_and_dates_weigh_recorded_marks_again(instructor):
         assert marks(assignment) == expected
 
 
-def test_reopening_after_the_solutions_were_out_needs_confirming(instructor):
+def test_a_date_that_reopens_or_releases_the_solutions_needs_confirming(instructor):
     assignment = make_assignment(due_at=now() - DAY)
     assert regrades.preview(instructor, replace(assignment, due_at=now() + DAY)).reopens
+    running = make_assignment()
+    assert regrades.preview(instructor, replace(running, due_at=now() - DAY)).releases
 
 
 def test_problems_can_change_only_until_someone_begins(instructor):

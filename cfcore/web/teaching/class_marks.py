@@ -22,8 +22,8 @@ def show(staff: Person) -> None:
     controls = st.container(horizontal=True)
     with controls:
         section = parts.pick_section(staff)
-    students, waiting = gradebook.students(section), regrade_requests.waiting(staff, section)
-    labels = {student.id: student.label for student in students}
+    everyone, waiting = gradebook.students(section, dropped=True), regrade_requests.waiting(staff, section)
+    labels = {student.id: parts.label_of(student) for student in everyone}
     chosen = controls.selectbox(
         "One student's history", list(labels), None, labels.__getitem__,
         placeholder="Type a name: extend, override, replace", width=380,
@@ -32,7 +32,7 @@ def show(staff: Person) -> None:
         st.switch_page(sitemap.page("gradebook"), query_params={"student": str(chosen)})
     marks, requests = st.tabs(["Marks", f"Regrade requests ({len(waiting)})"])
     with marks:
-        _marks(students)
+        _marks([student for student in everyone if student.active])
         st.header("Grade files", anchor=False)
         grade_files.offer(section)
     with requests:

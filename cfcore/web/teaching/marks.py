@@ -17,8 +17,6 @@ from cfcore.grading.rounding import short
 from cfcore.labs.cells import Cell, in_words
 from cfcore.labs.key import key_of
 from cfcore.labs.problem import Problem
-from cfcore.labs.steps import ratings_grid
-from cfcore.web.lab import markup
 from cfcore.web.lab.view import SIGNS
 from cfcore.web.teaching import parts
 from cfcore.web.teaching.wording import HELP, percent
@@ -100,8 +98,7 @@ def show_attempts(reader: Person, assignment_id: int, student: Person) -> None:
         groupby(made[:_MOST_ATTEMPTS_SHOWN], lambda each: each.problem)
     ):
         problem = problems.load(digest)
-        st.markdown(f"**Problem {problem.code}**")
-        markup.show(markup.grid_html(ratings_grid(problem), key_of(problem).exact), key=f"ratings-{number}")
+        parts.problem_in_brief(problem, key=f"ratings-{number}")
         rows = [
             (
                 when(each.at),

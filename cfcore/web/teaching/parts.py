@@ -10,7 +10,13 @@ from markupsafe import Markup
 from cfcore.course import gradebook
 from cfcore.course.people import Person
 from cfcore.course.terms import Assignment, Phase
+from cfcore.labs.key import key_of
+from cfcore.labs.problem import Problem
+from cfcore.labs.steps import ratings_grid
+from cfcore.labs.wording import listed
 from cfcore.web import sitemap
+from cfcore.web.lab import markup
+from cfcore.web.widgets import plain
 
 _STYLE = f"<style>{Path(__file__).with_name('teaching.css').read_text(encoding='utf-8')}</style>"
 BADGES: dict[Phase, str] = {
@@ -49,6 +55,17 @@ def facts(entries: Mapping[str, object]) -> None:
 
 def _each(template: str, values: Iterable[object]) -> Markup:
     return Markup().join(map(Markup(template).format, values))
+
+
+def problem_in_brief(problem: Problem, key: str) -> None:
+    markup.show(markup.grid_html(ratings_grid(problem), key_of(problem).exact), key=key)
+    profile = [f"{'likes' if liking > 0 else 'dislikes'} {item}" for item, liking in problem.profile.items()]
+    new_user = f" The new user {listed(profile)}." if profile else ""
+    st.caption(plain(f"Problem {problem.code} asks for {', '.join(problem.ask)}.{new_user}"))
+
+
+def label_of(student: Person) -> str:
+    return student.label if student.active else f"{student.label}, dropped"
 
 
 def student_link(student: Person, assignment_id: int) -> Markup:

@@ -80,7 +80,11 @@ def _mistakes(room: Room, most: int) -> None:
     st.header("Commonest mistakes", anchor=False)
     rows = [(mistake.question, mistake.step, mistake.now, mistake.so_far) for mistake in room.mistakes[:most]]
     if rows:
-        parts.table("Students who made each mistake", ["What they were asked", "Step", "Now", "So far"], rows)
+        parts.table(
+            "Students who made each mistake",
+            ["What they were asked", "Step", "Now", "So\N{NO-BREAK SPACE}far"],
+            rows,
+        )
     else:
         st.write("No known mistake has come up.")
 

@@ -69,8 +69,11 @@ def show_new(staff: Person) -> None:
         form = settings_form.show(st.session_state.setdefault("blank", _blank()), begun=0)
         if (published := _save_buttons(published=False)) is not None:
             assignment, problem = form.filled()
+            if published and Terms(assignment).ends_at < now():
+                raise ValueError("With these dates it would have closed already. Move the due date.")
             assignments.create(staff, replace(assignment, published=published), problem)
-            del st.session_state["blank"]
+            for used in ("blank", "drawn-for"):
+                st.session_state.pop(used, None)
             _go("Published." if published else "Saved as a draft.")
 
 
@@ -134,14 +137,16 @@ def _confirm(plan: Plan) -> None:
         staff = require(*STAFF)
         if plan.reopens:
             st.warning("Students have been able to read the solutions, and this lets them answer again.")
+        if plan.releases:
+            st.warning("With these dates it has closed, and students can read the solutions at once.")
         losers = parts.counted(len(plan.drops), "student")
         lower = bool(plan.drops) and st.checkbox(f"Lower the marks of the {losers} who would lose some")
         if plan.changes:
             _show_changes(plan, lower)
-        if staff.role != "instructor":
+        if staff.role not in plan.roles:
             st.info("Only the instructor can confirm this.")
         row = st.container(horizontal=True)
-        if row.button("Confirm", type="primary", disabled=staff.role != "instructor"):
+        if row.button("Confirm", type="primary", disabled=staff.role not in plan.roles):
             regrades.apply(staff, plan, lower=lower)
             _go("Regraded." if plan.regrade else "Saved.")
         if row.button("Cancel"):
@@ -153,7 +158,7 @@ def _confirm(plan: Plan) -> None:
 def _show_changes(plan: Plan, lower: bool) -> None:
     rows = [
         {
-            "Student": change.student.label + " (dropped)" * (not change.student.active),
+            "Student": parts.label_of(change.student),
             "Now": change.before,
             "After": change.after if lower else change.gently,
             "Note": "" if not change.drops else "Lowered" if lower else f"Spared a fall to {change.after:g}",
@@ -163,7 +168,12 @@ def _show_changes(plan: Plan, lower: bool) -> None:
     changing = sum(row["Now"] != row["After"] for row in rows)
     scale = f" Marks are scaled to {plan.assignment.points:g} points." * ("points" in plan.edited)
     st.write(f"**{parts.counted(changing, 'mark')} would change.**{scale}")
-    st.dataframe(rows, hide_index=True, alt="Marks before and after")
+    st.dataframe(
+        rows,
+        hide_index=True,
+        column_order=list(rows[0])[: None if plan.drops else -1],
+        alt="Marks before and after",
+    )
 
 
 def _copy_or_delete(staff: Person, stored: Assignment, begun: int) -> None:

@@ -7,16 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from cfcore.course import dates, problems
+from cfcore.course import assignments, dates, problems
 from cfcore.course.terms import CLOSABLE, LONGEST_TEXT, LONGEST_TITLE, MOST_ATTEMPTS, MOST_POINTS, Assignment
 from cfcore.labs.examples import LABS, example
 from cfcore.labs.generator import generate
 from cfcore.labs.hints import SOLUTION
-from cfcore.labs.key import key_of
 from cfcore.labs.problem import Problem
-from cfcore.labs.steps import ratings_grid
 from cfcore.web import sitemap, widgets
-from cfcore.web.lab import markup
 from cfcore.web.method_picker import pick_method, pick_options
 from cfcore.web.studio import sources
 from cfcore.web.teaching import parts, wording
@@ -58,6 +55,7 @@ def show(start: Assignment, begun: int) -> Form:
     )
     st.header("Problems", anchor=False)
     source, problem = _problems(start, begun)
+    _warn_of_reuse(start, problem.digest if problem else None if source else start.problem)
     st.header("Dates", anchor=False)
     timing, clocks = _dates(start)
     st.header("Marks and help", anchor=False)
@@ -78,7 +76,8 @@ def _problems(start: Assignment, begun: int) -> tuple[dict[str, Any] | None, Pro
                 "The gradebook can replace one student's."
             )
         if begun or not st.toggle("Choose other problems"):
-            _show_ratings(problems.load(start.problem) if start.problem else None)
+            if start.problem:
+                parts.problem_in_brief(problems.load(start.problem), key="ratings")
             return {}, None
     kind = st.radio("Students get", _SOURCES, label_visibility="collapsed")
     problem, options = None, {}
@@ -101,14 +100,18 @@ def _problems(start: Assignment, begun: int) -> tuple[dict[str, Any] | None, Pro
             st.caption("Students may have practised this very problem, and read its solutions.")
         elif chosen := sources.own_matrix() if kind == _OWN else sources.problem_files():
             problem = chosen.shown
-    _show_ratings(problem)
+    if problem:
+        parts.problem_in_brief(problem, key="ratings")
     return {"options": options} if problem else None, problem
 
 
-def _show_ratings(problem: Problem | None) -> None:
-    if problem:
-        markup.show(markup.grid_html(ratings_grid(problem), key_of(problem).exact), key="ratings")
-        st.caption(f"Problem {problem.code} asks for {widgets.plain(', '.join(problem.ask))}.")
+def _warn_of_reuse(start: Assignment, digest: str | None) -> None:
+    if others := [
+        each for each in assignments.listed() if digest and each.problem == digest and each.id != start.id
+    ]:
+        st.warning(
+            f"“{widgets.plain(others[0].title)}” has this same problem, so its solutions give this one away."
+        )
 
 
 def _dates(start: Assignment) -> tuple[dict[str, Any], dict[str, datetime | None]]:

@@ -1,0 +1,86 @@
+"""Each way of choosing an assignment's problems, and the staff's forms, through the page scripts."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import cfcore
+from cfcore.course import assignments, gradebook
+from cfcore.web import identity
+from cfcore.web.lab import markup
+from cfcore.web.sitemap import SITE
+from tests.assignments import answer, make_assignment, opened
+from tests.people import make_person
+
+
+@pytest.fixture
+def visit(monkeypatch):
+    ta = make_person("ta")
+    monkeypatch.setattr(identity, "_identify", lambda _: ta)
+    monkeypatch.setattr(markup, "mount", lambda *_, **__: None)  # a component needs a browser
+
+    def run(page, **query):
+        app = AppTest.from_file(SITE / "pages" / f"{page}.py", default_timeout=60)
+        app.query_params.update({name: str(value) for name, value in query.items()})
+        return app.run()
+
+    return run
+
+
+def labelled(widgets, start):
+    return next(widget for widget in widgets if widget.label.startswith(start))
+
+
+def press(app, label):
+    labelled(app.button, label).click().run()
+    assert not app.exception and not app.error
+
+
+def new_assignment(visit, source):
+    app = visit("manage", id="new")
+    labelled(app.text_input, "Title").set_value("Quiz")
+    return app.radio[0].set_value(source).run()
+
+
+def test_a_labs_own_example_closes_that_lab(visit):
+    press(new_assignment(visit, "A lab's own example"), "Publish")
+    (made,) = assignments.listed()
+    assert made.problem == cfcore.example("item-cosine").digest and "item-cosine" in made.closes
+
+
+def test_a_typed_matrix_is_what_students_get(visit):
+    app = new_assignment(visit, "Your own matrix")
+    labelled(app.button, "Publish").click().run()
+    assert app.error[0].value == "Choose the problem first."
+    labelled(app.text_area, "Ratings").set_value(
+        "Movie,A,B,C\nUp,5,3,1\nJaws,4,-,2\nHeat,1,2,5\nCars,2,2,-"
+    ).run()
+    press(app, "Publish")
+    assert opened(make_person(), assignments.listed()[0]).problem.items == ("Up", "Jaws", "Heat", "Cars")
+
+
+def test_saving_an_untouched_form_changes_nothing(visit):
+    assignment = make_assignment(
+        None, help=1, help_costs=(1 / 3, 0.5, 1), attempts=None, options={"users": 5}
+    )
+    press(visit("manage", id=assignment.id), "Save")
+    assert assignments.get(assignment.id) == assignment
+
+
+def test_staff_override_and_replace_from_a_students_page(visit):
+    assignment, student = make_assignment(), make_person()
+    first = answer(student, assignment).problem
+    app = visit("gradebook", student=student.id)
+    labelled(app.number_input, "Points").set_value(3.5)
+    labelled(app.text_input, "Reason").set_value("Shared work")
+    press(app, "Override the mark")
+    assert gradebook.standing(assignment.id, student).points == 3.5
+    press(app, "Remove the override")
+    press(app, "Give them a new problem")
+    assert gradebook.standing(assignment.id, student).points == 7
+    assert opened(student, assignment).problem != first
+
+
+@pytest.mark.parametrize("page", ["assignments", "manage", "gradebook", "live", "reflections"])
+def test_an_empty_course_draws(visit, page):
+    app = visit(page)
+    assert not app.exception and app.title
