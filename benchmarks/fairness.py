@@ -11,7 +11,6 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-import cfcore
 from cfcore.labs.examples import LABS
 from cfcore.labs.generator import generate_set
 from cfcore.labs.problem import Problem

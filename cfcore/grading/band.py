@@ -85,7 +85,8 @@ class Band:
     def __truediv__(self, other: Band | float) -> Band:
         top, bottom = self.maybe_rounded(), as_band(other).maybe_rounded()
         if abs(bottom.value) <= EPSILON:
-            return Band.around(0.0)
+            # The convention gives 0, but a student whose rounding left something to divide by gets anything.
+            return Band.around(0.0, ANYTHING if bottom.width > EPSILON else 0.0)
         if bottom.holds(0):
             return Band(top.value / bottom.value, -ANYTHING, ANYTHING)
         corners = top.low / bottom.low, top.low / bottom.high, top.high / bottom.low, top.high / bottom.high
@@ -135,7 +136,7 @@ def narrowed_mean(mean: Band, terms: Sequence[tuple[Band, Band]], damping: float
         low, high, least_weight = low + min(pulls), high + max(pulls), least_weight + abs(d).low
     least_weight -= HALF_A_HUNDREDTH
     if least_weight <= EPSILON:
-        reach = max(abs(r).high for _, r in terms)
+        reach = max((abs(r).high for _, r in terms), default=0.0)
         return mean.clip(-reach, reach).maybe_rounded()
     # Each product may be rounded, and so may the denominator.
     slack = HALF_A_HUNDREDTH * (len(terms) + abs(centre))

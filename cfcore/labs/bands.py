@@ -29,10 +29,16 @@ class BandSheet(Sheet):
         if kind == "sim" and abs(band.value) <= 1 + EPSILON:
             return band.clip(-1, 1)
         if kind == "predict" and self._weights_may_vanish(*cell[1:]):
-            band = band.joined(rules.clipped(self, rules.centre(self, *rules.row_and_column(self, cell))))
+            centre = rules.clipped(self, rules.centre(self, *rules.row_and_column(self, cell)))
+            do_vanish = super().is_zero(self["denominator", *cell[1:]])
+            band = centre.joined(band) if do_vanish else band.joined(centre)
         if kind in FROM_NEIGHBOURS:
             return reduce(Band.joined, self._with_each(cell, self._extreme_choices(cell)), band)
         return band
+
+    def is_zero(self, number: Band) -> bool:
+        """However it was rounded."""
+        return abs(number).high <= EPSILON
 
     def weighted_mean(self, user: str, item: str) -> Band:
         mean: Band = super().weighted_mean(user, item)

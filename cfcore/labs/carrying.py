@@ -74,15 +74,24 @@ def own_keys(
     first = min((other[0] for other in earlier), key=STAGE.__getitem__)
     on_the_page = given_cells(key.exact.problem).union(key.exact.problem.asked)
     has_slipped = any(other in wrong for other in earlier)
+    pins = {
+        other: _as_pin(answer, None if has_slipped else key.bands[other]) for other, answer in earlier.items()
+    }
     for printed in [on_the_page, frozenset()] if has_slipped else [on_the_page]:
         used: list[Cell] = []
         exact, bands = key.exact.variant(first), key.bands.variant(first)
         exact.pins = _Pins(earlier, used)
-        bands.pins = _Pins({other: _as_pin(answer) for other, answer in earlier.items()}, used)
+        bands.pins = _Pins(pins, used)
         exact.unchanged = bands.unchanged = printed - {cell, *earlier}
         yield Key(exact, bands), used
 
 
-def _as_pin(answer: Answer) -> Any:
-    # The calculator may still have held the digits that were not typed.
-    return answer if isinstance(answer, tuple) else Band.around(answer, HALF_A_HUNDREDTH)
+def _as_pin(answer: Answer, honest: Band | None) -> Any:
+    if isinstance(answer, tuple):
+        return answer
+    # The calculator may still have held the digits that were not typed,
+    held = Band.around(answer, HALF_A_HUNDREDTH)
+    if honest is None or not honest.meets(held):
+        return held
+    # but after right working only these ones, and any more room would let mistakes through.
+    return Band.around(answer).joined(honest.clip(held.low, held.high))

@@ -16,7 +16,7 @@ from cfcore.labs.drawing import steps_of
 from cfcore.labs.planning import outline_blanks
 from cfcore.labs.problem import Pair, Problem
 from cfcore.labs.sheet import Sheet
-from cfcore.labs.steadiness import likely_width
+from cfcore.labs.steadiness import likely_widths
 
 HELD_OUT = 3
 _TRIES_AT_HOLDING_OUT = 8
@@ -103,7 +103,8 @@ class Chooser:
         """Held-out ratings play no part in training, so they are made up last, for the steadiest blanks."""
         draft, sheet = self.problem, self.sheet
         predictions: list[Cell] = [("predict", *pair) for pair in outline_blanks(draft)]
-        predictions.sort(key=lambda cell: (cell not in cells, likely_width(sheet, *cell[1:])))
+        widths = dict(zip(predictions, likely_widths(sheet, predictions), strict=True))
+        predictions.sort(key=lambda cell: (cell not in cells, widths[cell]))
         clear = (cell for cell in predictions if passed(self.examiner.of_values([cell])))
         pairs = sorted(
             ((user, item) for _, user, item in islice(clear, HELD_OUT)),

@@ -53,6 +53,12 @@ class Key:
         band: Band = mistake.made_on(self.bands)[cell]
         return band
 
+    def _fits(self, mistake: Mistake, cell: Cell, names: tuple[str, ...]) -> bool:
+        if mistake.fits:
+            return mistake.fits(self.exact, cell, names)
+        # Another way of ranking has near ties of its own.
+        return "rank" in mistake.settings and mistake.made_on(self.bands).contest(cell).allows(names)
+
     def diagnose(self, cell: Cell, answer: Answer) -> list[Mistake]:
         """The mistakes that account for a wrong answer, likeliest first."""
         if cell not in self._mistaken:
@@ -60,17 +66,20 @@ class Key:
         if isinstance(answer, tuple):
             possible = mistakes_for(self.exact.method, cell[0])
             matching = [m for m, value in self._mistaken[cell] if same_answer(cell, value, answer)]
-            return matching or [m for m in possible if m.fits and m.fits(self.exact, cell, answer)]
+            return matching or [m for m in possible if self._fits(m, cell, answer)]
         gaps = [(abs(value - answer), mistake) for mistake, value in self._mistaken[cell]]
-        if matching := [mistake for gap, mistake in gaps if gap <= HALF_A_HUNDREDTH + EPSILON]:
+        matching = [mistake for gap, mistake in gaps if gap <= HALF_A_HUNDREDTH + EPSILON]
+        own = mistakes_for(self.exact.method, cell[0], certified_only=True)
+        if matching and matching[0] in own:
             return matching
-        for gap, mistake in sorted(gaps, key=lambda entry: entry[0]):
+        # A classic of this step, roughly worked, is likelier than an earlier step's carried exactly.
+        suspects = [(gap, m) for gap, m in gaps if not matching or (m.public and m in own)]
+        for gap, mistake in sorted(suspects, key=lambda entry: (entry[1] not in own, entry[0])):
             # Bands cost far more than values, and rounding does not stray this far.
-            if gap > 0.1 + abs(answer) / 4:
-                break
-            if self.mistaken_band(cell, mistake).holds(answer, HALF_A_HUNDREDTH):
-                return [mistake]
-        return []
+            near = gap <= 0.1 + abs(answer) / 4
+            if near and self.mistaken_band(cell, mistake).holds(answer, HALF_A_HUNDREDTH):
+                return [mistake, *matching]
+        return matching
 
 
 def same_answer(cell: Cell, a: Any, b: Any) -> Any:

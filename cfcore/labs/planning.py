@@ -46,12 +46,12 @@ def draw_plan(outline: Problem, wanted: Counter[str], random: Random) -> Plan | 
             choices[neighbours_cell(outline.method, row, column)] = tuple(chosen)
         feeding += [outline.pair("sim", row, other) for other in voters]
         rivals += [outline.pair("sim", row, other) for other in standing if other not in voters]
-    usual = _usual_overlaps(outline)
+    usual, voting = _usual_overlaps(outline), len(feeding)
     feeding, rivals = (
         [c for c in sims if len(outline.overlap(*c[1:])) in usual] for sims in (feeding, rivals)
     )
     sims = list(dict.fromkeys(feeding + rivals))[: wanted["sim"]]
-    if not feeding or len(sims) < wanted["sim"]:
+    if len(feeding) < min(2, wanted["sim"], voting) or len(sims) < wanted["sim"]:
         return None
     rankings: list[Cell] = [*choices, *[("recommend",)] * wanted["recommend"]] if wanted["neighbours"] else []
     return Plan([*sims, *rankings, *results], choices)

@@ -11,7 +11,7 @@ from cfcore.labs.certificate import failures
 from cfcore.labs.conditions import is_lecture, of_blanks
 from cfcore.labs.drawing import steps_of
 from cfcore.labs.problem import Pair, Problem
-from cfcore.labs.steadiness import likely_width
+from cfcore.labs.steadiness import likely_widths
 
 WORK_ALLOWED = 110_000
 """Counted in ratings and cells handled, not in seconds, so that a slow machine gives the same matrix."""
@@ -143,8 +143,8 @@ class Repair:
         faults = count_failures(examiner.checks(self.cells), block).astype(float)
         steadied = [cell for cell in self.cells if cell[0] == "predict" and is_lecture(outline)]
         widths = np.zeros(block.shape[1])
-        for _, user, item in steadied:
-            widths += 40 * np.maximum(likely_width(examiner.sheet, user, item) - 0.04, 0)
+        for width in likely_widths(examiner.sheet, steadied) if steadied else ():
+            widths += 40 * np.maximum(width - 0.04, 0)
         return faults, widths
 
     def _examine(self, outline: Problem, block: Block, every: bool) -> None:

@@ -15,7 +15,7 @@ from cfcore.labs.conditions import Check, is_lecture
 from cfcore.labs.drawing import stock_for
 from cfcore.labs.planning import Plan
 from cfcore.labs.problem import Problem
-from cfcore.labs.steadiness import likely_width
+from cfcore.labs.steadiness import likely_widths
 
 GENERATIONS = 7
 BROOD = 768
@@ -39,7 +39,7 @@ def sift(outline: Problem, plan: Plan, friendly: bool, random: np.random.Generat
         checks = [*examiner.of_values(plan.cells), *_of_promise(examiner, plan)]
         faults = count_failures(checks, block)
         steadied = is_lecture(outline) and result[0] == "predict"
-        best = np.lexsort((likely_width(examiner.sheet, *result[1:]) if steadied else faults, faults))
+        best = np.lexsort((likely_widths(examiner.sheet, [result])[0] if steadied else faults, faults))
         finalists = best[faults[best] == 0][:FINALISTS]
         # Mistakes cost most to check, so they wait for a full field, but not for ever.
         final = len(finalists) > (FINALISTS // 2 if generation < 2 else 0)
@@ -60,6 +60,16 @@ def sift(outline: Problem, plan: Plan, friendly: bool, random: np.random.Generat
 def _of_promise(examiner: BlockExaminer, plan: Plan) -> Iterator[Check]:
     """Not asked of a matrix that staff bring, but cheap signs of one that will pass and teach something."""
     sheet = examiner.sheet
+    if sheet.method.values == "residual" and sheet.method.clip:
+        # Whoever forgot to clip a baseline would be out by a hair in every later cell.
+        pairs = sheet.problem.pairs("train") + [cell[1:] for cell in plan.cells if cell[0] == "predict"]
+        baselines, (low, high) = np.array([sheet["baseline", *pair] for pair in pairs]), sheet.problem.scale
+        yield Check(
+            ((baselines <= low + 0.02) | (baselines >= high - 0.02)).any(axis=0),
+            "flat",
+            None,
+            "A baseline is clipped",
+        )
     for cell in plan.cells:
         if cell[0] == "sim" and not sheet.method.shrink:
             yield Check(abs(sheet[cell]) < 0.199, "mistakes", cell, "around 0, most mistakes give the same")

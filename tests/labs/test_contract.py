@@ -1,17 +1,28 @@
 """What every lab promises, tried by students who share no formulas with it."""
 
+from collections import Counter
+
 import pytest
 
 import cfcore
 from cfcore.labs.cells import name_of
+from cfcore.labs.generator import generate_set
 from cfcore.labs.mistakes import CATALOGUE
 from cfcore.labs.steps import given_cells
+from tests.labs.markers import engine
 from tests.students import EXACT, MISTAKES, Habit, Student, honest_habits
+from tests.students.census import census
 from tests.students.trials import mistaken_answers, slips
 
 LABS = ["item-cosine", "neighbourhood", "centred-cosine", "user-pearson"]
 # Each entry is a way to make a problem; every test below runs on all of them.
-PROBLEMS = {f"{lab} example": lambda lab=lab: cfcore.example(lab) for lab in LABS}
+PROBLEMS = {f"{lab} example": lambda lab=lab: cfcore.example(lab) for lab in LABS} | {
+    f"{lab} {difficulty}": lambda lab=lab, level=difficulty: cfcore.generate(lab, 4, difficulty=level)
+    for lab in LABS
+    for difficulty in ("easy", "medium", "hard")
+}
+# The book's short vectors let honest rounding reach this mistake. It has a test of its own below.
+OVERLAP = ("predict(U3,M4)", "divide-by-count")
 
 
 @pytest.fixture(scope="module", params=PROBLEMS)
@@ -56,6 +67,8 @@ def test_honest_students_are_correct_however_they_round(problem, copying):
 )
 def test_each_mistake_is_refused_and_named(problem, habit):
     trials = list(mistaken_answers(problem.to_dict(), habit))
+    if problem == cfcore.example("neighbourhood"):
+        trials = [trial for trial in trials if (trial.cell, trial.id) != OVERLAP]
     verdicts = [(trial, cfcore.grade(problem, {trial.cell: trial.typed})[trial.cell]) for trial in trials]
     missed = [
         (trial.cell, trial.typed, trial.id, verdict.status, verdict.mistake)
@@ -64,6 +77,23 @@ def test_each_mistake_is_refused_and_named(problem, habit):
     ]
     assert not missed
     assert len(trials) > len(problem.ask)
+
+
+@pytest.mark.xfail(strict=True, reason="The band reaches 2.41, and the mistake gives 2.413")
+def test_dividing_by_the_count_is_refused_on_the_books_prediction():
+    cell, _ = OVERLAP
+    assert statuses(cfcore.example("neighbourhood"), {cell: "2.41"}) == {cell: "wrong"}
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_a_class_is_marked_fairly_on_generated_problems(lab):
+    counts = Counter()
+    for seed, problem in enumerate(generate_set(lab, 12, "fairness")):
+        counts.update(census(problem.to_dict(), engine(problem), seed))
+    assert counts["honest"] > 1000 and counts["public"] > 500
+    assert counts["honest rejected"] == counts["mistaken accepted"] == 0
+    assert counts["mistaken named"] >= 0.99 * counts["mistaken"]
+    assert counts["public named"] >= 0.99 * counts["public"]
 
 
 @pytest.mark.parametrize("copying", [False, True], ids=["working everything", "copying the page"])

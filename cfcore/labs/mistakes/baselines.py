@@ -80,6 +80,7 @@ MISTAKES = (
         "baseline",
         settings={"clip": False},
         cells=("baseline", "residual"),
+        also=("sim", "predict"),
     ),
     Mistake(
         "residual-backwards",

@@ -39,7 +39,7 @@ MISTAKES = (
         "Did you rank by |d|? This method wants the most similar, so keep the signs.",
         "neighbours",
         settings={"rank": "absolute"},
-        also=("predict",),
+        cells=("neighbours", "predict"),
     ),
     Mistake(
         "own-neighbour",
