@@ -73,13 +73,15 @@ def _link_to_an_lms(student, assignment):
         "account": str(student.id),
         "assignment_id": assignment.id,
         "private_jwk": {"kid": "made-up"},
+        "state": "sent",
+        "score": 6.5,
         "maximum": 7,
         "tries": 0,
     }
     tables = {table for table in vars(lms).values() if isinstance(table, sa.Table)} | {password_tries}
     with transaction() as connection:
         for table in filter(tables.__contains__, metadata.sorted_tables):
-            needed = [c for c in table.c if not c.nullable and c is not table.autoincrement_column]
+            needed = [c for c in table.c if (c.name in known or not c.nullable) and c is not table.autoincrement_column]
             row = {c.name: c.name if isinstance(c.type, sa.Text) else now() for c in needed}
             connection.execute(table.insert(), {name: known.get(name, value) for name, value in row.items()})
 

@@ -114,12 +114,19 @@ def test_a_column_of_another_name_must_be_chosen():
     download = filling.read_download(marked_class("blackboard", title="Lab 11"))
     make_assignment(title="Lab 1.1")
     marks = grade_files.marks(None)
-    with pytest.raises(ValueError, match="There are “Lab 1”"):
+    with pytest.raises(ValueError, match="The file has “Lab 1”"):
         filling.fill_in(download, marks)
     (target,) = download.targets
     assert "“Lab 1.1” has no column" in filling.fill_in(download, marks, {"Lab 11": target}).notes[0]
     with pytest.raises(ValueError, match="one column"):
         filling.fill_in(download, marks, dict.fromkeys(marks.titles, target))
+
+
+def test_a_column_that_does_not_take_points_is_not_offered():
+    kinds = ("up to 10 Score", "100 Percentage", "0 Text", "12.5 Score")
+    headings = ",".join(f"Lab [Total Pts: {kind}] |{key}" for key, kind in enumerate(kinds))
+    download = filling.read_download(f"Username,{headings}\nsam,1,2,3,4\n".encode())
+    assert download.targets == [filling.Target(4, "Lab", 12.5)]
 
 
 def test_an_id_that_lost_its_zeros_gets_no_mark():

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from cfcore.course import gradebook, people
-from cfcore.course.database import metadata, transaction
+from cfcore.course import gradebook, issuing, people
+from cfcore.course.database import metadata, now, transaction
 from cfcore.course.records import personal, staff_log
+from tests.assignments import DAY, make_assignment
 from tests.people import make_person
 from tests.term import every_row, mid_term
 
@@ -25,6 +26,14 @@ def test_a_copy_has_all_that_is_theirs_and_no_secret_or_classmate(database):
     assert all(problem["content"]["ratings"] for problem in data["problems"])
     assert {"lti_scores", "reflections", "regrade_requests", "staff_log"} <= data.keys()
     assert not any(word in content for word in ("argon2", "token", "Okoro"))
+
+
+def test_a_copy_does_not_show_a_problem_before_it_opens():
+    student = make_person()
+    make_assignment(None, opens_at=now() + DAY, due_at=now() + 2 * DAY)
+    issuing.issue_ahead()
+    data = json.loads(personal.export(None, student.id))
+    assert (len(data["works"]), "problems" in data) == (1, False)
 
 
 def test_erasing_leaves_no_trace_and_touches_nobody_else(database, data_folder):

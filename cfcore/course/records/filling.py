@@ -13,12 +13,13 @@ from cfcore.course.roster.reading import students_in
 from cfcore.grading.rounding import rounded
 from cfcore.recommender.tables import read_decimal
 
+_NOT_POINTS = "Percentage|Letter|Text|Complete|Feedback"
 # Each LMS's heading for a column that takes points.
 _HEADINGS = {
     "canvas": r"(?P<title>.+) \(\d+\)",
-    "blackboard": r"(?P<title>.+) \[[^:\]]+: (?P<out_of>\d[\d.,]*)[^\]]*\] ?\|\d+",
+    "blackboard": rf"(?P<title>.+) \[[^:\]]+: (?P<out_of>\d[\d.,]*)( (?!{_NOT_POINTS})[^\]]+)?\] ?\|\d+",
     "brightspace": r"(?P<title>.+) Points Grade( <.*?MaxPoints:(?P<out_of>\d[\d.,]*).*>)?",
-    "moodle": r"(?P<title>.+) \((?!Percentage|Letter|Feedback)\D+\)",
+    "moodle": rf"(?P<title>.+) \((?!{_NOT_POINTS})\D+\)",
 }
 _SHOWN = 10
 
@@ -62,7 +63,7 @@ def read_download(source: bytes) -> Download:
     targets = [
         Target(at, found["title"], read_decimal(found.groupdict().get("out_of") or possible[at]))
         for at, heading in enumerate(layout.headings)
-        if at not in layout.columns.values() and (found := re.fullmatch(_HEADINGS[lms], heading))
+        if at not in layout.columns.values() and (found := re.fullmatch(_HEADINGS[lms], heading, re.I))
     ]
     if not targets:
         raise ValueError(
@@ -117,7 +118,9 @@ def _paired(
             notes.append(f"“{column.title}” is out of {column.out_of:g} here and {there}, so it is scaled.")
     if not pairs:
         titles = ", ".join(f"“{target.title}”" for target in download.targets[:_SHOWN])
-        raise ValueError(f"No column is named after an assignment, so say which to fill. There are {titles}.")
+        raise ValueError(
+            f"Choose a column to fill, since none has an assignment's name. The file has {titles}."
+        )
     if len({target for _, target in pairs}) < len(pairs):
         raise ValueError("Two assignments would go into one column. Choose a column for each.")
     return pairs, notes
@@ -165,5 +168,5 @@ def _left_alone(cell: str) -> Cell:
 
 
 def _points_possible(layout: Layout) -> list[str] | None:
-    row = next((row for row in layout.rows[:3] if folded(row[0]) == "pointspossible"), None)
-    return row and [f"    {row[0]}", *row[1:]]
+    row = next((row for row in layout.rows[:3] if "pointspossible" in map(folded, row)), None)
+    return row and [f"    {cell}" if folded(cell) == "pointspossible" else cell for cell in row]

@@ -12,8 +12,9 @@ from cfcore.course import audit, course, dates, people, problems
 from cfcore.course.database import engine, metadata, now, transaction
 from cfcore.course.people import Person
 from cfcore.course.schema import people as tables
-from cfcore.course.schema.assignments import regrade_requests, standings
+from cfcore.course.schema.assignments import assignments, regrade_requests, standings
 from cfcore.course.schema.people import password_tries, staff_log
+from cfcore.course.schema.work import works
 
 ERASED = "(erased)"
 _SECRETS = ("password_hash", "guest_token", "token")
@@ -30,7 +31,9 @@ def export(actor: Person | None, person_id: int) -> bytes:
     with transaction() as connection:
         student = _student(connection, actor, person_id)
         chosen = _theirs(student)
-        chosen[_PROBLEMS] = _PROBLEMS.c.digest.in_(_problems_in(connection, chosen))
+        chosen[_PROBLEMS] = _PROBLEMS.c.digest.in_(
+            _problems_in(connection, chosen) - _unseen(connection, student)
+        )
         chosen[staff_log] = _in_the_log(student)
         found = {table.name: list(_readable(connection, table, where)) for table, where in chosen.items()}
         audit.log(connection, actor, "Exported a student's data", about=student.id)
@@ -91,6 +94,12 @@ def _problems_in(connection: sa.Connection, rows: Rows) -> set[str]:
     columns = [key.parent for key in _keys_to(_PROBLEMS) if key.parent.table in rows]
     queries = [sa.select(column).where(rows[column.table], column.is_not(None)) for column in columns]
     return set(connection.scalars(sa.union(*queries)))
+
+
+def _unseen(connection: sa.Connection, student: Person) -> set[str]:
+    """Problems are drawn before their assignment opens, and a copy must not show them early."""
+    drawn = sa.select(works.c.problem).join(assignments).where(works.c.person_id == student.id)
+    return set(connection.scalars(drawn.where(~assignments.c.published | (assignments.c.opens_at > now()))))
 
 
 def _readable(connection: sa.Connection, table: sa.Table, where: sa.ColumnElement[bool]) -> Iterator[Any]:

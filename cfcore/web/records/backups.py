@@ -28,11 +28,16 @@ def show_next_term() -> None:
         "and the sign-in settings. It has no students or TAs. This course stays as it is."
     )
     current, first = dates.calendar(), next_term.first_day()
-    left, right = st.columns(2)
-    name = left.text_input("Its name", current.name, max_chars=100)
-    starts = right.date_input(
-        "Its first assignment opens on", first + timedelta(weeks=52), format="YYYY-MM-DD"
-    )
+    # A form, or the link below could be followed before it had caught up with the typing.
+    with st.form("next-term", border=False):
+        left, right = st.columns(2)
+        name = left.text_input("Its name", current.name, max_chars=100)
+        usual = first + timedelta(weeks=52)
+        starts = right.date_input("Its first assignment opens on", usual, format="YYYY-MM-DD")
+        if not st.form_submit_button("Show its dates"):
+            return
+    if not name.strip():
+        raise ValueError("Give next term's course a name.")
     moved = next_term.planned(starts)
     rows = [
         {"Assignment": a.title, "Opens": current.when(a.opens_at), "Due": current.when(a.due_at)}
@@ -42,10 +47,8 @@ def show_next_term() -> None:
     if starts.weekday() != first.weekday():
         st.caption(f"This term's first opened on a {first:%A}. Choose a {first:%A} to keep every weekday.")
     if shared := [assignment.title for assignment in moved if assignment.problem]:
-        seen = f"This term's students have seen the one matrix of: {', '.join(shared)}. You may want another."
+        seen = f"These keep the matrix that this term's class shared: {', '.join(shared)}."
         st.caption(widgets.plain(seen))
-    widgets.download_button(
-        "Next term's course", "/download/next-term", primary=True, name=name, starts=starts
-    )
+    widgets.download_button(name, "/download/next-term", primary=True, name=name, starts=starts)
     st.write("To start it, run this on a new server, or add `--replace` here once this term is backed up:")
     st.code(f"cflab course restore {next_term.FILE_NAME}", language=None)

@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 
 import streamlit as st
 
-from cfcore.course import assignments
+from cfcore.course import assignments, gradebook
 from cfcore.course.people import STAFF, Person
 from cfcore.course.records import filling, grade_files
 from cfcore.course.records.filling import Download, Target
@@ -33,6 +33,7 @@ class Order:
 orders: WeakValueDictionary[str, Order] = WeakValueDictionary()
 
 
+@st.fragment
 def offer(section: str | None = None, assignment_ids: Sequence[int] = ()) -> None:
     """For one section or all. With no assignments given, staff may choose among the published ones."""
     staff = require(*STAFF)
@@ -40,7 +41,10 @@ def offer(section: str | None = None, assignment_ids: Sequence[int] = ()) -> Non
     if not (titles or assignment_ids):
         st.caption("Grade files appear here once an assignment is published.")
         return
-    lms = st.radio("File for", FORMATS, format_func=lambda key: FORMATS[key].name, horizontal=True, key="lms")
+    # Only Canvas's rosters tell which LMS they came from.
+    usual = "canvas" if any(student.lms_id for student in gradebook.students()) else "csv"
+    names = {key: kind.name for key, kind in FORMATS.items()}
+    lms = st.radio("File for", names, list(names).index(usual), names.__getitem__, "lms", horizontal=True)
     wanted = list(assignment_ids) or st.multiselect(
         "Assignments", titles, format_func=titles.__getitem__, placeholder="All of them", key="graded"
     )
