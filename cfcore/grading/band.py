@@ -61,6 +61,8 @@ class Band:
         return Band(-self.value, -self.high, -self.low)
 
     def __sub__(self, other: Band | float) -> Band:
+        if isinstance(other, Band):
+            return Band(self.value - other.value, self.low - other.high, self.high - other.low)
         return self + -other
 
     def __rsub__(self, other: float) -> Band:

@@ -1,12 +1,12 @@
 """The sheet in which any step may have been rounded, and any tie broken either way."""
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 from cfcore.grading.band import Band, as_band, narrowed_mean
 from cfcore.labs import rules
-from cfcore.labs.cells import NAMING_KINDS, PROFILE, Cell, neighbours_cell
+from cfcore.labs.cells import NAMING_KINDS, PROFILE, STAGE, Cell, neighbours_cell
 from cfcore.labs.sheet import Sheet
 from cfcore.labs.ties import Contest
 from cfcore.recommender.arithmetic import EPSILON
@@ -54,11 +54,18 @@ class BandSheet(Sheet):
 
     def contest(self, cell: Cell) -> Contest:
         """Who may be named in a `neighbours` or `recommend` cell."""
+        if isinstance(self.parent, BandSheet) and STAGE[cell[0]] < self.first_changed:
+            return self.parent.contest(cell)
         if cell[0] == "recommend":
             return Contest(rules.scores(self), 1)
-        return Contest(
-            rules.strengths(self, *cell[1:]), self.method.neighbours, self.method.rank == "positive"
-        )
+        if cell not in self._contests:
+            strengths, method = rules.strengths(self, *cell[1:]), self.method
+            self._contests[cell] = Contest(strengths, method.neighbours, method.rank == "positive")
+        return self._contests[cell]
+
+    @cached_property
+    def _contests(self) -> dict[Cell, Contest]:
+        return {}
 
     def ranges(self, cell: Cell) -> list[Band]:
         """The right values of a numeric cell: one band, or one for each way to break a tie."""

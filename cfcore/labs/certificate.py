@@ -22,9 +22,10 @@ def weaknesses(problem: Problem) -> list[str]:
     return list(dict.fromkeys(check.sentence for check in failures(problem)))
 
 
-def failures(problem: Problem) -> Iterator[Check]:
-    """The cheapest to find come first."""
+def failures(problem: Problem, known: Sheet | None = None) -> Iterator[Check]:
+    """The cheapest to find come first. A sheet of the same training ratings saves working them again."""
     examiner, cells = Examiner(Sheet(problem)), list(problem.asked)
+    examiner.sheet.update(known or {})
     for checks in (of_blanks(problem, cells), examiner.checks(cells), _of_rounding(examiner, cells)):
         yield from (check for check in checks if check.failed)
 

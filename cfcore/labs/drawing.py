@@ -75,6 +75,16 @@ class Stock:
     def _drawn(self) -> Block:
         return self._any_ratings(len(self.items), self.size)
 
+    def liken(self, row: int, other: int, opposite: bool) -> None:
+        """Let another row copy about half of this row's ratings, or mirror them."""
+        rows, columns = (
+            (self.items, self.users) if self.method.between == "items" else (self.users, self.items)
+        )
+        _, own, its = np.intersect1d(columns[rows == row], columns[rows == other], return_indices=True)
+        own, its = np.flatnonzero(rows == row)[own], np.flatnonzero(rows == other)[its]
+        copies = self.steps[0] + self.steps[-1] - self.block[own] if opposite else self.block[own]
+        self.block[its] = np.where(self.random.random(copies.shape) < 0.5, copies, self.block[its])
+
     def varied(self, parents: Block) -> Block:
         parts, size = self.parts.max() + 1, parents.shape[1]
         redrawn = self.random.random((parts, size), dtype=np.float32) < max(REDRAWN, 1.5 / parts)
@@ -95,7 +105,7 @@ class FriendlyLines(Stock):
         self.parts = self.users if by_user else self.items
         block = np.empty((len(self.parts), self.size))
         for line in np.unique(self.parts):
-            ratings = self._any_ratings(np.count_nonzero(self.parts == line), _CANDIDATES)
+            ratings = self._any_ratings(int(np.sum(self.parts == line)), _CANDIDATES)
             number = (
                 np.sqrt((ratings**2).sum(axis=0)) if self.method.values == "raw" else ratings.mean(axis=0)
             )

@@ -31,7 +31,7 @@ MOST_IN_A_SET = 10_000
 
 WORK_ALLOWED = 700_000
 """For each problem. Counted in ratings handled, not in seconds, so that a slow machine gives the same one."""
-_COST_OF_A_BLOCK = 20
+_COST_OF_A_BLOCK = 28
 _COST_OF_A_MATRIX = 15
 _EXAMINED_ALONE = 4
 
@@ -89,11 +89,12 @@ class Search:
 
     def _certified(self, draft: Problem, plan: Plan) -> Problem | None:
         self.work += _COST_OF_A_MATRIX
+        chooser = Chooser(draft, self.wanted, self.random)
         if (fingerprint := _fingerprint(draft)) in self.seen:
             self.setbacks["repeat"] += 1
-        elif not (problem := Chooser(draft, self.wanted, self.random).completed(plan.cells)):
+        elif not (problem := chooser.completed(plan.cells)):
             self.setbacks["cells"] += 1
-        elif failure := next(failures(problem), None):
+        elif failure := next(failures(problem, chooser.sheet), None):
             self.setbacks[failure.topic] += 1
         else:
             self.seen.add(fingerprint)

@@ -24,6 +24,9 @@ def draw_plan(outline: Problem, wanted: Counter[str], random: Random) -> Plan | 
     else:
         pair = random.choice(outline_blanks(outline))
         targets, results = [outline.row_and_column(*pair)], [("predict", *pair)]
+        if outline.method.values == "residual" and len(outline.rated[targets[0][1]]) < 3:
+            # Two residuals alone mirror each other, and the prediction is the same whatever their weights.
+            return None
     choices: dict[Cell, tuple[str, ...]] = {}
     feeding, rivals = [], []
     for row, column in targets:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -19,6 +19,7 @@ _BROOD = 512
 _PARENTS = 16
 _GENERATIONS = 14
 _EXAMINED_ALONE = 3
+_SINGLE_CHANGES = 160
 
 
 def nearest_certified(problem: Problem) -> Problem | None:
@@ -42,7 +43,7 @@ class Repair:
         self.random = np.random.default_rng(0)
         given = {rating for row in problem.ratings for rating in row if rating is not None}
         self.steps = np.array(sorted({*steps_of(problem.scale), *given}))
-        self.cost = len(places(problem)) + 10 * len(self.cells)
+        self.cost = len(problem.items) * len(problem.users) * 3 // 4 + 10 * len(self.cells)
         self.work = 0
         self.best: Problem | None = None
         self.distance = len(problem.items) * len(problem.users) + 1
@@ -91,7 +92,7 @@ class Repair:
 
     def _sparseness(self, outline: Problem) -> int:
         """Roughly how many more ratings are needed."""
-        self.work += self.cost // 20 + 1
+        self.work += self.cost // 10 + 1
         empty = sum(not outline.rated[name] for name in outline.rows)
         strangers = sum(cell[0] == "sim" and not outline.overlap(cell[1], cell[2]) for cell in self.cells)
         return len(list(of_blanks(outline, self.cells))) + empty + strangers
@@ -111,12 +112,14 @@ class Repair:
             block = self._single_changes(start) if generation == 0 else self._children(parents, start)
             block[:, 0] = parents[:, 0]
             distances = blanked + (block != original).sum(axis=0)
-            faults, widths = self._faults(outline, block)
+            faults, widths = self._faults(outline, block, cautious=generation > 1 and is_lecture(outline))
             # Past the nearest matrix so far, a change is as bad as a fault.
             scores = faults + 0.2 * distances + np.maximum(0, distances - self.distance + 1) + widths
             order = np.argsort(scores.round(6), kind="stable")
-            hopeful = order[(faults[order] == 0) & (distances[order] < self.distance)]
-            self._examine(outline, block[:, hopeful], every=generation == 0)
+            # One change may mend a ranking, which the block cannot see, so try those regardless.
+            lone = generation == 0 and outline is self.problem
+            hopeful = order[((faults[order] == 0) | lone) & (distances[order] < self.distance)]
+            self._examine(outline, block[:, hopeful], _SINGLE_CHANGES if lone else _EXAMINED_ALONE)
             parents = block[:, order[:_PARENTS]]
 
     def _single_changes(self, start: Block) -> Block:
@@ -136,10 +139,10 @@ class Repair:
             )
         return block
 
-    def _faults(self, outline: Problem, block: Block) -> tuple[Block, Block]:
+    def _faults(self, outline: Problem, block: Block, cautious: bool) -> tuple[Block, Block]:
         """Supposing that the neighbours and the recommendation are the first matrix's."""
         self.work += 3 * self.cost
-        examiner = BlockExaminer(outline, block, {}, cautious=False)
+        examiner = BlockExaminer(outline, block, {}, cautious)
         faults = count_failures(examiner.checks(self.cells), block).astype(float)
         steadied = [cell for cell in self.cells if cell[0] == "predict" and is_lecture(outline)]
         widths = np.zeros(block.shape[1])
@@ -147,18 +150,17 @@ class Repair:
             widths += 40 * np.maximum(width - 0.04, 0)
         return faults, widths
 
-    def _examine(self, outline: Problem, block: Block, every: bool) -> None:
-        for candidate in self._untried(outline, block, 4 * _EXAMINED_ALONE if every else _EXAMINED_ALONE):
-            self.work += 2 * self.cost
-            if (distance := changes(self.problem, candidate)) < self.distance and next(
-                failures(candidate), None
-            ) is None:
+    def _examine(self, outline: Problem, block: Block, most: int) -> None:
+        for candidate in islice(self._untried(outline, block), most):
+            if self.is_over:
+                return
+            self.work += self.cost
+            distance = changes(self.problem, candidate)
+            if distance < self.distance and next(failures(candidate), None) is None:
                 self.best, self.distance = candidate, distance
 
-    def _untried(self, outline: Problem, block: Block, most: int) -> Iterator[Problem]:
+    def _untried(self, outline: Problem, block: Block) -> Iterator[Problem]:
         for ratings in block.T:
             if (candidate := filled(outline, ratings.tolist())) not in self.tried:
                 self.tried.add(candidate)
                 yield candidate
-                if (most := most - 1) == 0:
-                    return

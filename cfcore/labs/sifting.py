@@ -11,16 +11,18 @@ import numpy as np
 
 from cfcore.labs import rules
 from cfcore.labs.blocks import Block, BlockExaminer, count_failures
-from cfcore.labs.conditions import Check, is_lecture
+from cfcore.labs.conditions import Check, can_mix_signs, is_lecture
 from cfcore.labs.drawing import stock_for
 from cfcore.labs.planning import Plan
 from cfcore.labs.problem import Problem
 from cfcore.labs.steadiness import likely_widths
 
 GENERATIONS = 7
-BROOD = 768
-FINALISTS = 192
-PARENTS = 24
+BROOD = 1024
+SMALL_BROOD = 224
+"""Enough where no neighbours have to be singled out."""
+FINALISTS = 256
+PARENTS = 32
 
 
 class Generation(NamedTuple):
@@ -32,7 +34,11 @@ class Generation(NamedTuple):
 
 def sift(outline: Problem, plan: Plan, friendly: bool, random: np.random.Generator) -> Iterator[Generation]:
     ranks = any(cell[0] == "neighbours" for cell in plan.cells)
-    stock = stock_for(outline, BROOD if ranks else FINALISTS, friendly, random)
+    stock = stock_for(outline, BROOD if ranks else SMALL_BROOD, friendly, random)
+    if ranks and not friendly:
+        (cell, chosen), at = next(iter(plan.choices.items())), outline.position
+        for place, other in enumerate(chosen):
+            stock.liken(at[cell[1]], at[other], opposite=place == 1 and can_mix_signs(outline))
     block, result = stock.block, plan.cells[-1]
     for generation in range(GENERATIONS):
         examiner = BlockExaminer(outline, block, plan.choices)
@@ -42,7 +48,7 @@ def sift(outline: Problem, plan: Plan, friendly: bool, random: np.random.Generat
         best = np.lexsort((likely_widths(examiner.sheet, [result])[0] if steadied else faults, faults))
         finalists = best[faults[best] == 0][:FINALISTS]
         # Mistakes cost most to check, so they wait for a full field, but not for ever.
-        final = len(finalists) > (FINALISTS // 2 if generation < 2 else 0)
+        final = len(finalists) > (stock.size // 4 if generation < 2 else 0)
         if final:
             block = block[:, finalists]
             examiner = BlockExaminer(outline, block, plan.choices)
@@ -77,6 +83,10 @@ def _of_promise(examiner: BlockExaminer, plan: Plan) -> Iterator[Check]:
             yield Check(examiner.is_one_sided(cell), "signs", cell, "the neighbours have one sign")
         if cell[0] == "predict" and sheet.method.combine != "sum":
             yield Check(examiner.is_off_scale(cell), "signs", cell, "it is off the scale")
-            signed = sum(term.weight for term in rules.prediction_terms(sheet, *cell[1:]))
+            terms = rules.prediction_terms(sheet, *cell[1:])
+            if len(terms) > 1:
+                votes = np.array([np.sign(term.weight) * term.value for term in terms])
+                yield Check(np.ptp(votes, axis=0) < 0.249, "flat", cell, "the weights make no difference")
+            signed = sum(term.weight for term in terms)
             cancel = abs(signed) < 0.149 * sheet["denominator", *cell[1:]]
             yield Check(cancel, "signs", cell, "the signed weights all but cancel")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from math import comb
 
@@ -35,6 +36,10 @@ class Contest:
 
     def outlook(self) -> tuple[list[str], list[str], range]:
         """Who is certainly in, who is in doubt, and how many of those may join."""
+        return self._outlook
+
+    @cached_property
+    def _outlook(self) -> tuple[list[str], list[str], range]:
         may, must, bands = self._may_stand(), self._must_stand(), self.strengths
         places = self.places or len(bands)
         lows = sorted((bands[name].low for name in must), reverse=True)
