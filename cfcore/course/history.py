@@ -46,12 +46,15 @@ def of_assignment(
     connection: sa.Connection, assignment_id: int, person_id: int | None = None
 ) -> dict[int, list[Attempt]]:
     """By work, oldest first, without those on problems since replaced."""
-    query = _ATTEMPTS.where(attempts.c.problem == works.c.problem)
+    # As a condition, this can make SQLite scan all of a shared problem's attempts for each student.
+    query = _ATTEMPTS.add_columns(attempts.c.problem == works.c.problem)
     if person_id:
         query = query.where(works.c.person_id == person_id)
     made: dict[int, list[Attempt]] = {}
-    for attempt in map(Attempt._make, connection.execute(query, {"assignment": assignment_id}).all()):
-        made.setdefault(attempt.work_id, []).append(attempt)
+    for *cells, current in connection.execute(query, {"assignment": assignment_id}).all():
+        if current:
+            attempt = Attempt._make(cells)
+            made.setdefault(attempt.work_id, []).append(attempt)
     return made
 
 

@@ -19,6 +19,7 @@ from cfcore.course import (
     people,
     practice,
     problems,
+    regrades,
     work,
 )
 from cfcore.course.database import now, transaction
@@ -225,6 +226,7 @@ def test_a_replaced_problem_leaves_old_attempts_with_the_old_matrix(keep_mark, m
     assert points(student, assignment) == (meanwhile or 1)
     made = history.of_student(ta, assignment.id, student)
     assert [problems.load(attempt.problem) for attempt in made] == [old.problem] * 7 + [new]
+    assert not regrades.preview(ta, assignment, regrade=True).changes
 
 
 def test_a_preview_follows_the_rules_but_not_the_dates_and_leaves_no_mark():

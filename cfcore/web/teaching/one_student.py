@@ -10,7 +10,7 @@ from cfcore.course.regrade_requests import Request
 from cfcore.course.terms import LONGEST_TEXT, MOST_ATTEMPTS, Terms
 from cfcore.web import widgets
 from cfcore.web.teaching import marks, parts
-from cfcore.web.teaching.settings_form import clock_input, instant_of
+from cfcore.web.teaching.clocks import clock_input, instant_of
 from cfcore.web.widgets import plain
 
 

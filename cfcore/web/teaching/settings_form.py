@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 import streamlit as st
@@ -17,6 +17,7 @@ from cfcore.web import sitemap, widgets
 from cfcore.web.method_picker import pick_method, pick_options
 from cfcore.web.studio import sources
 from cfcore.web.teaching import parts, wording
+from cfcore.web.teaching.clocks import clock_input, instant_of
 
 _EACH, _RANDOM, _EXAMPLE, _OWN, _FILE = _SOURCES = (
     "A different problem for each student",
@@ -135,20 +136,6 @@ def _dates(start: Assignment) -> tuple[dict[str, Any], dict[str, datetime | None
         if release == 1:
             clocks["solutions_at"] = clock_input("On", start.solutions_at or soon_after)
     return settings | {"solutions": release != 2}, clocks
-
-
-def clock_input(label: str, start: datetime) -> datetime:
-    shown = dates.wall(start, dates.calendar().zone).replace(second=0, microsecond=0)
-    typed = st.datetime_input(label, shown, step=timedelta(minutes=1), format="YYYY-MM-DD", width=220)
-    return typed or shown
-
-
-def instant_of(clock: datetime, was: datetime | None, deadline: bool = True) -> datetime:
-    """A time left as it was keeps its instant, which the wall clock cannot always tell."""
-    zone = dates.calendar().zone
-    if was and dates.wall(was, zone).replace(second=0, microsecond=0) == clock:
-        return was
-    return dates.instant(clock.replace(second=59 if deadline else 0), zone)
 
 
 def _marking(start: Assignment) -> dict[str, Any]:
