@@ -18,6 +18,8 @@ x-app: &app
     PGPASSWORD: &password ${CFLAB_DATABASE_PASSWORD:?set it in deploy/.env to a long random one}
     # Only the proxy can reach a replica, and it overwrites X-Forwarded-For.
     FORWARDED_ALLOW_IPS: "*"
+  volumes:
+    - files:/data # the studio's saved sets, and caches
   ulimits: &open-files
     nofile: 32768
   depends_on:
@@ -57,3 +59,4 @@ services:
 
 volumes:
   database:
+  files:

@@ -14,7 +14,7 @@ from alembic import command
 from alembic.config import Config
 
 from cfcore.course import course, gradebook, migrations, passwords, sign_ins
-from cfcore.course.database import open_engine
+from cfcore.course.database import close, open_engine
 from cfcore.course.people import SignInNeeded
 from cfcore.course.records import backup, copying, personal
 from tests.assignments import answer, make_assignment
@@ -123,6 +123,16 @@ def test_a_damaged_file_changes_nothing(database, tmp_path):
     with pytest.raises(ValueError, match="newer release"):
         backup.restore(repacked(content, folder=tmp_path, format=2), replace=True)
     assert every_row() == before
+
+
+def test_a_damaged_database_is_named_and_left_for_rescue(data_folder):
+    make_person()
+    content = backed_up()
+    close()
+    (data_folder / "cflab.db").write_bytes(b"x" * 4096)
+    with pytest.raises(ValueError, match=r"database here is damaged.*cflab\.db"):
+        backup.restore(BytesIO(content), replace=True)
+    assert (data_folder / "cflab.db").read_bytes() == b"x" * 4096
 
 
 def test_a_restore_that_fails_half_way_changes_nothing(database):

@@ -70,7 +70,7 @@ def back_up(file: Path, replace: bool, as_json: bool) -> None:
     file = file / backup.file_name() if file.is_dir() else file
     with new_file(file, replace) as written:
         manifest = backup.back_up(None, written)
-    _report(f"Backed up to {file}: {manifest}.", asdict(manifest) | {"file": file}, as_json, file)
+    _report(f"Backed up {manifest}, to {file}", asdict(manifest) | {"file": file}, as_json, file)
 
 
 @click.command()

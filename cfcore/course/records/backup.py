@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sqlite3
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ from cfcore.course.migrations import upgrade
 from cfcore.course.people import Person
 from cfcore.course.records import copying
 from cfcore.course.schema.people import course, people, sign_ins
+from cfcore.settings import database_url
 
 FORMAT = 1
 _MANIFEST, _DATABASE = "manifest.json", "course.db"
@@ -80,7 +82,7 @@ def restore(file: IO[bytes], *, replace: bool = False) -> Manifest:
     """Put a backup in place of this database's content: all of it, or on any fault none."""
     with _scratch() as (path, scratch):
         manifest = _unpack(file, path, scratch)
-        with scratch.connect() as source, transaction() as target:
+        with _sound_database(), scratch.connect() as source, transaction() as target:
             copying.shut_out_writers(target)
             if not (replace or copying.is_empty(target)):
                 raise ValueError(
@@ -93,6 +95,23 @@ def restore(file: IO[bytes], *, replace: bool = False) -> Manifest:
             target.execute(sign_ins.update().where(sign_ins.c.expires_at > now()).values(expires_at=now()))
             audit.log(target, None, "Restored a backup", f"made at {manifest.made_at}")
     return manifest
+
+
+@contextmanager
+def _sound_database() -> Iterator[None]:
+    """A damaged database is the usual reason to restore, and may still hold work that the backup lacks."""
+    try:
+        yield
+    except sa.exc.DatabaseError as error:
+        if getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in (
+            sqlite3.SQLITE_CORRUPT,
+            sqlite3.SQLITE_NOTADB,
+        ):
+            raise ValueError(
+                "The database here is damaged. Stop the server, move every file whose name begins with "
+                f"{database_url().partition(':///')[2]} elsewhere, and restore again."
+            ) from error
+        raise
 
 
 def _unpack(file: IO[bytes], path: Path, scratch: sa.Engine) -> Manifest:
