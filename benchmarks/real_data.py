@@ -161,12 +161,9 @@ def growth(options):
             reading = time.process_time() - started
         pairs = (ratings["user"].value_counts() ** 2).sum() / 1e6
         size = {"ratings": len(ratings), "items": ratings["item"].nunique(), "million pairs": pairs}
-        yield {
-            "data": data,
-            **size,
-            "reading s": reading,
-            **race(ratings, {"damped": sys.executable})["damped"],
-        }
+        result = race(ratings, {"damped": sys.executable})["damped"]
+        per_pair = 1000 * result["seconds"] / pairs
+        yield {"data": data, **size, "reading s": reading, **result, "ns a pair": per_pair}
 
 
 def main():

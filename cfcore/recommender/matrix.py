@@ -1,6 +1,7 @@
 """A table of ratings as a sparse matrix."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -76,7 +77,9 @@ def row_of_each(matrix: Sparse) -> Array:
 
 def with_values(matrix: Sparse, values: Array) -> Sparse:
     """Other values in the same places, sharing the index arrays."""
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    other = copy(matrix)
+    other.data = values
+    return other
 
 
 def likely_scale(ratings: Array) -> Scale:

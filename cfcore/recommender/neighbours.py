@@ -40,7 +40,7 @@ def strongest(d: Array, count: int | None, rank: str) -> tuple[Array, Array]:
     # Equal similarities may differ in their last digits.
     tie = max(EPSILON, 4 * float(np.finfo(d.dtype).eps))
     ranked = np.fmax(strength, floor, order="C")
-    ranked.partition(width - count)
+    ranked.sort()  # quicker than partitioning, which is slowed by the many entries at the floor
     cut_off = ranked[:, width - count]
     rows, columns = _row_and_column(
         np.flatnonzero(strength > np.maximum(cut_off - tie, floor)[:, None]), width

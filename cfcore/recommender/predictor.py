@@ -108,9 +108,9 @@ class Predictor:
 
     def similar(self, item: object) -> pd.DataFrame:
         """Item, similarity and co_raters for all that shares a rater with this item, most alike first."""
-        rows = np.array([self._row(item)])
-        d, co_raters = self._model.similarities.of(rows)[0], self._model.similarities.co_raters(rows)[0]
-        best = _best_first(d, without=np.append(rows, np.flatnonzero(co_raters == 0)))
+        row, similarities = self._row(item), self._model.similarities
+        d, co_raters = similarities.of(np.array([row]))[0], similarities.co_raters(row)
+        best = _best_first(d, without=np.append(row, np.flatnonzero(co_raters == 0)))
         return pd.DataFrame({"item": self.items[best], "similarity": d[best], "co_raters": co_raters[best]})
 
     @property

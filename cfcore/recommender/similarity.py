@@ -1,6 +1,7 @@
 """Similarities between the rows of a sparse matrix, a block at a time so that memory stays bounded."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,17 +15,37 @@ from cfcore.recommender.method import Method
 BLOCK_BYTES = 40 * 2**20
 BLOCK_BYTES_A_RATING = 70
 """Larger data gets a larger block, in proportion, because only within a block is symmetry used."""
-TILE = 64
-"""Rows made dense at once: few enough to stay in the processor's cache."""
+TILE = 16
+"""Rows made dense at once: enough for vector instructions, yet few enough to leave most columns empty."""
 SPARSE_BATCH = 200_000
-SPARSE_COST = 50
-"""Nanoseconds for each meeting of two ratings, when only the pairs that meet are visited."""
+MEETING_COST = 10
+"""Seeking out one meeting of two ratings takes about as long as working out this many cells of a block."""
 DOUBLE_PRECISION_UP_TO = 30_000
 """With more ratings than this, single precision halves the time and the memory."""
 
 Powers = tuple[int, int]
 Sums = dict[Powers, Array]
 """Σ aᵖ·bᵠ over the columns that rows a and b share, by (p, q). So (1, 1) is a·b and (0, 0) counts them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """A few rows made dense, over only the columns in which they have ratings."""
+
+    rows: Array
+    columns: Array
+    counts: Array
+    """How many of the rows have a rating in each column."""
+    powers: Array
+    """By power, column and row."""
+
+    @staticmethod
+    def of(values: Sparse, rows: Array) -> "Tile":
+        own = values[rows]
+        columns, places, counts = np.unique(own.indices, return_inverse=True, return_counts=True)
+        powers = np.zeros((3, len(columns), len(rows)), values.dtype)
+        powers[:, places, row_of_each(own)] = [power.data for power in _powers(own)]
+        return Tile(rows, columns, counts, powers)
 
 
 class Similarities:
@@ -40,30 +61,32 @@ class Similarities:
         # What centring leaves of a constant row is rounding error, and must not be given an angle.
         data = np.where(abs(values.data) > EPSILON, values.data, 0).astype(self.dtype)
         self.values = with_values(values, data)
-        self._powers = _powers(self.values)
-        self.norms: Array = np.sqrt(self._powers[2].sum(axis=1))
+        self._by_column = self.values.T.tocsr()
+        rated, _, squares = _powers(self.values)
+        self.norms: Array = np.sqrt(squares.sum(axis=1))
         self._needed = _needed_sums(method)
         # A row with one rating has at most one co-rater, which shrinking turns into 0.
         self._comparable = self.counts > (1 if method.shrink else 0)
         self._comparable_count = int(self._comparable.sum())
-        self._meetings = self._powers[0] @ np.bincount(values.indices).astype(self.dtype)
+        self._meetings = rated @ row_sizes(self._by_column).astype(self.dtype)
 
     def of(self, targets: Array) -> Array:
         """d from each of a few rows to every row."""
         d = np.zeros((len(targets), self.size), self.dtype)
-        # However few rows are made dense, the whole matrix is gone through once.
-        if SPARSE_COST * self._meetings[targets].sum() < 10 * self.values.nnz:
+        if self._few_meetings(targets):
             self._fill_sparsely(d, targets)
             return d
-        for start in range(0, len(targets), TILE):
-            tile = slice(start, start + TILE)
-            d[tile] = self._tile(targets[tile], self._powers, np.arange(self.size)).T
+        # A narrow tile is slower than its rows one by one.
+        height = TILE if 2 * len(targets) > TILE else 1
+        for start in range(0, len(targets), height):
+            span = slice(start, start + height)
+            tile = Tile.of(self.values, targets[span])
+            d[span] = self._with_tile(tile, self._by_column[tile.columns], np.arange(self.size)).T
         return d
 
-    def co_raters(self, targets: Array) -> Array:
-        """How many columns each of a few rows shares with every row."""
-        rated = self._powers[0]
-        return np.asarray((rated @ rated[targets].T.toarray()).T.astype(int))
+    def co_raters(self, row: int) -> Array:
+        """How many columns a row shares with every row."""
+        return np.bincount(self._by_column[self.values[[row]].indices].indices, minlength=self.size)
 
     def blocks(self, targets: Array) -> Iterator[tuple[Array, Array]]:
         """Some of the targets, and d from each to every row. A block is valid until the next is asked for.
@@ -88,32 +111,35 @@ class Similarities:
                 block[own] = block[:, -1] = block.ravel()[written] = 0
 
     def _few_meetings(self, rows: Array) -> bool:
-        """Whether visiting only the pairs that share a column is quicker. The factors are measured costs."""
-        sparse_cost = SPARSE_COST * self._meetings[rows].sum(dtype=float)
-        return bool(sparse_cost <= len(rows) * (0.3 * self.values.nnz + 5 * self._comparable_count))
+        """Whether visiting only the pairs that share a column is quicker."""
+        meetings = self._meetings[rows].sum(dtype=float)
+        return bool(MEETING_COST * meetings <= len(rows) * self._comparable_count)
 
     def _fill_densely(self, block: Array, rows: Array) -> slice:
-        """One triangle, mirrored. With the most rated rows first, the sparse factor soon has little left."""
+        """One triangle, mirrored. With the most rated rows first, there is soon little left to read."""
         others = np.setdiff1d(np.flatnonzero(self._comparable), rows, assume_unique=True)
         order = np.concatenate([rows, others])
-        ordered = _powers(self.values[order])
+        halves = _cut_in_two(self.values[order].T.tocsr())
         place = np.full(self.size + 1, self.size)
         place[order] = np.arange(len(order))
         for start in range(0, len(rows), TILE):
-            tile = rows[start : start + TILE]
-            d = self._tile(tile, [_from_row(matrix, start) for matrix in ordered], order[start:])
-            end = start + len(tile)
+            end = min(start + TILE, len(rows))
+            tile = Tile.of(self.values, rows[start:end])
+            # Each column is cut where the rows already done end, and only its second half is read.
+            to_do = 2 * tile.columns + 1
+            d = self._with_tile(tile, halves[to_do], order[start:])
+            halves.indptr[to_do] += tile.counts
             block[start:end, start : len(order)] = d.T
             block[start : len(rows), start:end] = d[: len(rows) - start]
             # These rows are now whole, so their columns can go back in place. The last is spare, and 0.
             block[start:end] = block[start:end].take(place, axis=1)
         return slice(len(rows) * block.shape[1])
 
-    def _tile(self, tile: Array, powers: list[Sparse], rows: Array) -> Array:
-        """d between `rows`, whose values are in `powers`, and a few rows made dense."""
-        dense = [matrix.toarray() for matrix in _powers(self.values[tile].T.tocsr())]
-        sums = {(p, q): powers[p] @ dense[q] for p, q in self._needed}
-        return self._from_sums(sums, rows[:, None], tile)
+    def _with_tile(self, tile: Tile, ratings: Sparse, rows: Array) -> Array:
+        """d between `rows` and a tile, given the ratings in the tile's columns, where `rows` come last."""
+        powers = _powers(ratings.T)
+        sums = {(p, q): (powers[p] @ tile.powers[q])[-len(rows) :] for p, q in self._needed}
+        return self._from_sums(sums, rows[:, None], tile.rows)
 
     def _fill_sparsely(self, block: Array, rows: Array) -> Array:
         """Fill only the cells of rows that meet, and say which those are."""
@@ -136,7 +162,7 @@ class Similarities:
 
     @cached_property
     def _transposed(self) -> list[Sparse]:
-        return _powers(self.values.T.tocsr())
+        return _powers(self._by_column)
 
     def _from_sums(self, sums: Sums, a: Array, b: Array) -> Array:
         if self.method.values == "pair-centred":
@@ -177,8 +203,7 @@ def _powers(values: Sparse) -> list[Sparse]:
     return [with_values(values, np.ones_like(values.data)), values, with_values(values, values.data**2)]
 
 
-def _from_row(matrix: Sparse, start: int) -> Sparse:
-    """matrix[start:], without the copy that slicing makes."""
-    first = matrix.indptr[start]
-    parts = matrix.data[first:], matrix.indices[first:], matrix.indptr[start:] - first
-    return sparse.csr_array(parts, shape=(matrix.shape[0] - start, matrix.shape[1]))
+def _cut_in_two(matrix: Sparse) -> Sparse:
+    """Row r as rows 2r, at first empty, and 2r + 1. Raising indptr[2r + 1] moves the cut, with no copy."""
+    parts = matrix.data, matrix.indices, np.repeat(matrix.indptr, 2)[:-1]
+    return sparse.csr_array(parts, shape=(2 * matrix.shape[0], matrix.shape[1]))

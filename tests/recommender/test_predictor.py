@@ -124,6 +124,15 @@ def test_single_precision_and_the_order_of_rows_change_nothing(catalogue, monkey
     assert np.quantile(abs(cfcore.Predictor().fit(catalogue).predict(*cells) - single), 0.995) < 1e-5
 
 
+def test_a_prediction_does_not_depend_on_what_else_is_asked(catalogue):
+    train, test = next(split(catalogue))
+    predictor = cfcore.Predictor().fit(train)
+    together = predictor.predict(test["user"], test["item"])
+    for few in (slice(1), slice(None, None, 200)):
+        alone = predictor.predict(test["user"][few], test["item"][few])
+        assert alone == pytest.approx(together[few], abs=1e-6)
+
+
 @pytest.mark.parametrize("preset", ["damped", "neighbourhood"])
 def test_several_sizes_at_once_equal_each_alone(catalogue, preset):
     train, test = next(split(catalogue))
