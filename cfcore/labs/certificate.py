@@ -6,7 +6,7 @@ from cfcore.grading.band import HALF_A_HUNDREDTH
 from cfcore.grading.rounding import rounded
 from cfcore.labs.bands import BandSheet
 from cfcore.labs.cells import NAMING_KINDS, Cell
-from cfcore.labs.conditions import Check, Examiner, clearance, is_lecture, of_blanks, too_close
+from cfcore.labs.generating.conditions import Check, Examiner, clearance, is_lecture, of_blanks, too_close
 from cfcore.labs.key import TOLERANCE, same_answer
 from cfcore.labs.mistakes import Mistake
 from cfcore.labs.problem import Problem

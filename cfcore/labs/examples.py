@@ -55,8 +55,9 @@ LABS = {
             "held_out": [
                 [f"U{user}", f"M{item}"] for user, item in enumerate((5, 4, 4, 2, 3, 1, 2, 2, 1, 1), 1)
             ],
-            "ask": "mean bias(U3) bias(M3) baseline(U3,M2) residual(U3,M2) sim(M2,M4) "
-            "neighbours(M4) predict(U3,M4) predict(U8,M2) baseline_rmse(test) rmse(test)",
+            # The book's vectors are short, so on most other cells honest rounding can reach some mistake.
+            "ask": "mean bias(U4) bias(M1) baseline(U4,M5) residual(U4,M5) sim(M2,M4) neighbours(M2) "
+            "predict(U4,M1) predict(U8,M2) baseline_rmse(test) rmse(test)",
         },
     ),
 }

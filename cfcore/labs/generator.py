@@ -13,17 +13,17 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.labs.blocks import filled
 from cfcore.labs.certificate import failures
-from cfcore.labs.choosing import Chooser
-from cfcore.labs.conditions import of_blanks, passed
-from cfcore.labs.drawing import draw_outline
+from cfcore.labs.generating.blocks import filled
+from cfcore.labs.generating.choosing import Chooser
+from cfcore.labs.generating.conditions import of_blanks, passed
+from cfcore.labs.generating.drawing import draw_outline
+from cfcore.labs.generating.planning import Plan, draw_plan
+from cfcore.labs.generating.refusal import refusal
+from cfcore.labs.generating.sifting import sift
+from cfcore.labs.generating.titles import invented_labels, plain_labels
 from cfcore.labs.options import Options, recipe_for
-from cfcore.labs.planning import Plan, draw_plan
 from cfcore.labs.problem import Problem
-from cfcore.labs.refusal import refusal
-from cfcore.labs.sifting import sift
-from cfcore.labs.titles import invented_labels, plain_labels
 from cfcore.recommender.method import MethodSpec
 
 Seed = int | str | None

@@ -6,12 +6,12 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from cfcore.labs.blocks import Block, BlockExaminer, count_failures, filled, places
 from cfcore.labs.certificate import failures
-from cfcore.labs.conditions import is_lecture, of_blanks
-from cfcore.labs.drawing import steps_of
+from cfcore.labs.generating.blocks import Block, BlockExaminer, count_failures, filled, places
+from cfcore.labs.generating.conditions import is_lecture, of_blanks
+from cfcore.labs.generating.drawing import steps_of
+from cfcore.labs.generating.steadiness import likely_widths
 from cfcore.labs.problem import Pair, Problem
-from cfcore.labs.steadiness import likely_widths
 
 WORK_ALLOWED = 110_000
 """Counted in ratings and cells handled, not in seconds, so that a slow machine gives the same matrix."""

@@ -40,7 +40,7 @@ def problem_of(rows, ask, method="item-cosine", **fields):
             "recommend: M1 at 0.51 is less than 0.05 ahead of M2 at 0.51.",
         ),
         (
-            cfcore.example("neighbourhood"),
+            cfcore.example("neighbourhood").asking([("predict", "U3", "M4")]),
             "predict(U3,M4): dividing by the number of neighbours gives 2.41 here",
         ),
         (cfcore.example("neighbourhood"), "sim(M2,M4): rounding alone can give anything from −0.77 to −0.68"),

@@ -21,8 +21,6 @@ PROBLEMS = {f"{lab} example": lambda lab=lab: cfcore.example(lab) for lab in LAB
     for lab in LABS
     for difficulty in ("easy", "medium", "hard")
 }
-# The book's short vectors let honest rounding reach this mistake. It has a test of its own below.
-OVERLAP = ("predict(U3,M4)", "divide-by-count")
 
 
 @pytest.fixture(scope="module", params=PROBLEMS)
@@ -67,8 +65,6 @@ def test_honest_students_are_correct_however_they_round(problem, copying):
 )
 def test_each_mistake_is_refused_and_named(problem, habit):
     trials = list(mistaken_answers(problem.to_dict(), habit))
-    if problem == cfcore.example("neighbourhood"):
-        trials = [trial for trial in trials if (trial.cell, trial.id) != OVERLAP]
     verdicts = [(trial, cfcore.grade(problem, {trial.cell: trial.typed})[trial.cell]) for trial in trials]
     missed = [
         (trial.cell, trial.typed, trial.id, verdict.status, verdict.mistake)
@@ -77,12 +73,6 @@ def test_each_mistake_is_refused_and_named(problem, habit):
     ]
     assert not missed
     assert len(trials) > len(problem.ask)
-
-
-@pytest.mark.xfail(strict=True, reason="The band reaches 2.41, and the mistake gives 2.413")
-def test_dividing_by_the_count_is_refused_on_the_books_prediction():
-    cell, _ = OVERLAP
-    assert statuses(cfcore.example("neighbourhood"), {cell: "2.41"}) == {cell: "wrong"}
 
 
 @pytest.mark.parametrize("lab", LABS)

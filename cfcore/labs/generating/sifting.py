@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore.labs import rules
-from cfcore.labs.blocks import Block, BlockExaminer, count_failures
-from cfcore.labs.conditions import Check, can_mix_signs, is_lecture
-from cfcore.labs.drawing import stock_for
-from cfcore.labs.planning import Plan
+from cfcore.labs.generating.blocks import Block, BlockExaminer, count_failures
+from cfcore.labs.generating.conditions import Check, can_mix_signs, is_lecture
+from cfcore.labs.generating.drawing import stock_for
+from cfcore.labs.generating.planning import Plan
+from cfcore.labs.generating.steadiness import likely_widths
 from cfcore.labs.problem import Problem
-from cfcore.labs.steadiness import likely_widths
 
 GENERATIONS = 7
 BROOD = 1024

@@ -11,12 +11,12 @@ from cfcore.labs.asking import centres_columns
 from cfcore.labs.bands import BandSheet
 from cfcore.labs.cells import STAGE, Cell
 from cfcore.labs.certificate import of_widths
-from cfcore.labs.conditions import Examiner, passed
-from cfcore.labs.drawing import steps_of
-from cfcore.labs.planning import outline_blanks
+from cfcore.labs.generating.conditions import Examiner, passed
+from cfcore.labs.generating.drawing import steps_of
+from cfcore.labs.generating.planning import outline_blanks
+from cfcore.labs.generating.steadiness import likely_widths
 from cfcore.labs.problem import Pair, Problem
 from cfcore.labs.sheet import Sheet
-from cfcore.labs.steadiness import likely_widths
 
 HELD_OUT = 3
 _TRIES_AT_HOLDING_OUT = 8

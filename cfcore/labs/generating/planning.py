@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from random import Random
 
-from cfcore.labs.blocks import Choices
 from cfcore.labs.cells import PROFILE, Cell, neighbours_cell
+from cfcore.labs.generating.blocks import Choices
 from cfcore.labs.problem import Problem
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.labs.asking import centres_columns
-from cfcore.labs.blocks import Block, places
+from cfcore.labs.generating.blocks import Block, places
 from cfcore.labs.options import Recipe
 from cfcore.labs.problem import Problem
 

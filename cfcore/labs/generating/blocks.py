@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.labs.cells import NAMING_KINDS, Cell
-from cfcore.labs.conditions import Check, Examiner
+from cfcore.labs.generating.conditions import Check, Examiner
 from cfcore.labs.least_squares import fitted_biases_of
 from cfcore.labs.mistakes import Mistake
 from cfcore.labs.problem import Problem

@@ -1,0 +1,1 @@
+"""The workings of the generator, the certificate and the repair."""
