@@ -3,6 +3,7 @@
 They import the engine inside their functions, which keeps `cflab --help` quick.
 """
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -23,6 +24,8 @@ for module in pkgutil.iter_modules(__path__):
 
 def main() -> None:
     """Run the command; bad input gets one line on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows has no √ or −
     try:
         sys.exit(cflab(prog_name="cflab", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as bare:
