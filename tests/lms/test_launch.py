@@ -5,10 +5,11 @@ import pytest
 import sqlalchemy as sa
 from joserfc.jwk import RSAKey
 
-from cfcore.course import membership, people, sign_ins
+from cfcore.course import invitations, membership, people, sign_ins
 from cfcore.course.database import metadata, reading, transaction
 from cfcore.course.lms import handshakes, registration, remote, users
 from cfcore.web import cookies
+from tests.assignments import answer, make_assignment
 from tests.lms.mock import ASSISTANT, CLIENT, INSTRUCTOR, LEARNER, LIS, L, key, query_of
 from tests.people import make_person
 
@@ -209,7 +210,30 @@ def test_a_borrowed_email_opens_no_account(launch, instructor):
     assert "Another LMS account" in launch(name=tom.name, email=tom.email).text
     with transaction() as connection:
         users.unlink(connection, instructor, tom.id)
-    assert arrived(launch(name=tom.name, email=tom.email)) == tom
+    assert "already in use" in launch(name=tom.name, email=tom.email).text
+
+
+@pytest.mark.parametrize("use", ["signed in", "has work"])
+def test_an_account_in_use_is_linked_by_an_id_but_not_by_an_email(launch, use):
+    sam = make_person(name="Sam Okoro", email="sam@example.edu", student_id="100")
+    if use == "has work":
+        answer(sam, make_assignment())
+    else:
+        with transaction() as connection:
+            sign_ins.start(connection, sam)
+    before = everything()
+    assert "Fetch the roster" in launch(name=sam.name, email=sam.email).text
+    assert everything() == before
+    own_id = {f"{L}lti/claim/lis": {"person_sourcedid": "100"}}
+    assert arrived(launch("sam", name=sam.name, email=sam.email, claims=own_id)) == sam
+
+
+def test_a_link_by_email_cancels_the_invitation_so_that_two_never_share_an_account(launch):
+    sam = make_person(email="u1@example.edu")
+    token = invitations.reset(None, sam.id).rpartition("/")[2]
+    assert arrived(launch()) == sam
+    with reading() as connection, pytest.raises(PermissionError):
+        invitations.invited(connection, token)
 
 
 def test_a_dropped_student_stays_out(launch, instructor):

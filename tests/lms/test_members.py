@@ -4,6 +4,7 @@ from cfcore.course import people, sign_ins
 from cfcore.course.database import reading
 from cfcore.course.lms import members, registration
 from cfcore.web import cookies
+from tests.assignments import answer, make_assignment
 from tests.lms.mock import INSTRUCTOR, LEARNER, L
 from tests.people import make_person
 
@@ -49,6 +50,18 @@ def test_the_imported_are_linked_and_the_absent_dropped(lms, sync, launch):
     assert sync().dropped == [namesake]
     assert [(student.id, student.email) for student in students()] == [(sam.id, "sam@example.edu")]
     assert sign_ins.signed_in(launch("sam", name=None, email=None).cookies[cookies.SIGN_IN]).id == sam.id
+
+
+def test_a_sync_links_an_account_in_use_unless_two_lay_claim_to_it(lms, sync, launch):
+    sam = make_person(name="Sam Okoro", email="sam@example.edu")
+    answer(sam, make_assignment())
+    lms.members = [member(sub, name=sam.name, email=sam.email) for sub in ("impostor", "sam")]
+    plan = sync()
+    assert (plan.matched, plan.dropped) == ([], []) and "none is linked" in plan.flagged[0]
+    assert launch("impostor", name=sam.name, email=sam.email).status_code == 403
+    del lms.members[0]
+    sync()
+    assert sign_ins.signed_in(launch("sam").cookies[cookies.SIGN_IN]) == sam
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The LMS's users: what their roles mean, and which of our people each one is."""
 
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,8 +12,10 @@ from cfcore.course.roster import changes
 from cfcore.course.roster.layout import EMAIL, IDENTIFIERS
 from cfcore.course.roster.matching import Directory, Doubt, possible_matches
 from cfcore.course.roster.reading import LONGEST_CELL, Entry
+from cfcore.course.schema.assignments import standings
 from cfcore.course.schema.lms import lti_enrolments, lti_users
 from cfcore.course.schema.people import people as people_table
+from cfcore.course.schema.work import works
 
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 
@@ -101,15 +104,35 @@ def _first_arrival(connection: sa.Connection, entry: Entry, role: Role) -> Perso
         person = changes.enrol(connection, entry, role)
         if role != "student":
             audit.log(connection, person, "Joined from the LMS", ROLE_NAMES[role], about=person.id)
-    elif MEMBERS.index(person.role) > MEMBERS.index(role):
+        return person
+    if MEMBERS.index(person.role) > MEMBERS.index(role):
         raise PermissionError(
             f"The LMS gives your role as {ROLE_NAMES[role]}, but your details match someone with a higher "
             "role in CF Lab. The instructor can set the two roles alike for your first visit."
         )
-    elif blanks := {
+    if person.role == "student" and not Directory([person]).sharing_an_identifier(replace(entry, email="")):
+        _trust_an_email(connection, person)
+    if blanks := {
         field: value
         for field in IDENTIFIERS
         if (value := getattr(entry, field)) and not getattr(person, field)
     }:
         people.update(connection, person.id, **blanks)
     return person
+
+
+def _trust_an_email(connection: sa.Connection, student: Person) -> None:
+    """Some LMSs let people type any email, so that alone opens only an account with nothing in it."""
+    in_use = sa.or_(
+        people_table.c.seen_at.is_not(None),
+        sa.exists().where(works.c.person_id == student.id, works.c.boxes != "{}"),
+        sa.exists().where(standings.c.person_id == student.id, standings.c.points.is_not(None)),
+    )
+    if connection.scalar(sa.select(people_table.c.id).where(people_table.c.id == student.id, in_use)):
+        raise PermissionError(
+            "A CF Lab account with your email is already in use, and an email alone does not prove that it "
+            "is yours. The instructor can link it with “Fetch the roster” on the LMS page, or by giving it "
+            "your student id on the People page. Until then, sign in to CF Lab as you did before."
+        )
+    # If this is an impostor, the owner must not go on to work in an account that both can open.
+    sign_ins.withdraw_invitations(connection, student.id)

@@ -75,6 +75,10 @@ def plan(
             continue
         if person is None:
             result.added.append(entry)
+        elif person.id in matched and entry.subject and entry.subject != matched[person.id].subject:
+            # One of them may have typed the other's email, and being listed first proves nothing.
+            result.matched[:] = [match for match in result.matched if match.before != person]
+            result.flagged.append(f"More than one LMS account matches {person.label}, so none is linked.")
         elif person.id in matched:
             result.flagged.append(f"{entry.label} is skipped: {matched[person.id].label} is the same person.")
         elif person.role != "student":
