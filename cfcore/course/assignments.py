@@ -49,6 +49,7 @@ UNDER_WAY = sa.and_(
 """Someone can still answer it."""
 _TERMS_UNDER_WAY = _TERMS.where(UNDER_WAY)
 _NO_SUCH = "There is no such assignment. It may have been deleted, or not be published yet."
+PAGE_CLOSED = "This page is closed while an assignment is open. It comes back afterwards."
 
 
 def terms_from(row: Sequence[Any]) -> Terms:
@@ -186,4 +187,4 @@ def closed_pages(person: Person) -> set[str]:
 def require_page(person: Person, page: str) -> None:
     """For any route or download that does a page's work."""
     if page in closed_pages(person):
-        raise PermissionError("This page is closed while an assignment is open. It comes back afterwards.")
+        raise PermissionError(PAGE_CLOSED)

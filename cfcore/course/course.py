@@ -14,6 +14,8 @@ from cfcore.course.schema.people import course
 
 _CURRENT = sa.select(course.c.name, course.c.time_zone)
 
+NO_COURSE = "There is no course here yet. Start one with “cflab course init”."
+
 
 @dataclass(frozen=True)
 class Course:
@@ -53,7 +55,7 @@ def change(connection: sa.Connection, name: str, time_zone: str) -> Course:
 def lock(connection: sa.Connection) -> None:
     """Make changes to who is in the course take turns, across replicas too."""
     if connection.scalar(sa.select(course.c.id).with_for_update()) is None:
-        raise ValueError("There is no course here yet. Start one with “cflab course init”.")
+        raise ValueError(NO_COURSE)
 
 
 def _checked(name: str, time_zone: str) -> Course:

@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from cfcore.course import course
-from cfcore.course.course import Course
+from cfcore.course.course import NO_COURSE, Course
 from cfcore.course.terms import DATES, Assignment
 
 
@@ -14,7 +14,7 @@ def calendar() -> Course:
     """The course, for its zone. Anything with a date belongs to one."""
     if current := course.current():
         return current
-    raise ValueError("There is no course here yet. Start one with “cflab course init”.")
+    raise ValueError(NO_COURSE)
 
 
 def wall(instant: datetime, zone: ZoneInfo) -> datetime:

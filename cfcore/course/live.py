@@ -4,7 +4,6 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache
 
 import sqlalchemy as sa
 
@@ -13,11 +12,10 @@ from cfcore.course.boxes import Box, boxes_from_json
 from cfcore.course.database import now, reading
 from cfcore.course.issuing import ASSIGNED
 from cfcore.course.people import STAFF, Person
-from cfcore.course.progress import SKILLS
+from cfcore.course.progress import SKILLS, question_for
 from cfcore.course.schema.assignments import standings
 from cfcore.course.schema.work import attempts, problems, works
 from cfcore.labs.cells import KINDS
-from cfcore.labs.mistakes import CATALOGUE, mistakes_for
 from cfcore.recommender.method import Method
 
 STUCK_AFTER_TRIES = 3
@@ -168,10 +166,4 @@ def _name(step: str) -> str:
 
 def _described(method: Method, cell: str, mistake: str) -> tuple[str, str]:
     """The step, and what the student is asked."""
-    return _name(KINDS[_kind(cell)].step), _question(method, _kind(cell), mistake)
-
-
-@cache
-def _question(method: Method, kind: str, mistake: str) -> str:
-    entries = (*mistakes_for(method, kind), *CATALOGUE)
-    return next((entry.asked_for(method) for entry in entries if entry.id == mistake), mistake)
+    return _name(KINDS[_kind(cell)].step), question_for(method, _kind(cell), mistake)

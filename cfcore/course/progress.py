@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 import sqlalchemy as sa
 
@@ -11,6 +12,7 @@ from cfcore.course.schema.work import attempts, works
 from cfcore.labs.cells import KINDS
 from cfcore.labs.examples import LABS, example
 from cfcore.labs.mistakes import CATALOGUE, mistakes_for
+from cfcore.recommender.method import Method
 
 SKILLS = {
     "means": "Means and biases",
@@ -80,14 +82,14 @@ def progress(person: Person) -> Progress:
         rows = connection.execute(query).all()
     skills = {key: Skill(key, 0, 0, next(lab for lab in LABS if key in skills_of(lab))) for key in SKILLS}
     tried: set[tuple[int, str]] = set()
-    slips: dict[tuple[int, str, str], tuple[str, str]] = {}
+    slips: dict[tuple[int, str, str], tuple[Method, str]] = {}
     for row in reversed(rows):
         kind = row.cell.partition("(")[0]
         if (skill := skills.get(KINDS[kind].step)) is None:
             continue
         lab = row.page if row.page in LABS and skill.key in skills_of(row.page) else skill.lab
         if row.mistake:
-            slips[row.work_id, row.cell, row.mistake] = kind, lab
+            slips[row.work_id, row.cell, row.mistake] = example(lab).method, kind
         if (row.work_id, row.cell) not in tried:
             tried.add((row.work_id, row.cell))
             unaided = row.status != "wrong" and not row.help
@@ -99,13 +101,13 @@ def progress(person: Person) -> Progress:
     where = {mistake: place for (_, _, mistake), place in slips.items()}
     counts = Counter(mistake for _, _, mistake in slips).most_common()
     recurring = tuple(
-        Slip(mistake, _question(mistake, *where[mistake]), times) for mistake, times in counts if times > 1
+        Slip(mistake, question_for(*where[mistake], mistake), times) for mistake, times in counts if times > 1
     )
     return Progress(tuple(skills.values()), recurring)
 
 
-def _question(mistake: str, kind: str, lab: str) -> str:
-    """In the words of the lab where it was last made."""
-    method = example(lab).method
+@cache
+def question_for(method: Method, kind: str, mistake: str) -> str:
+    """What a student is asked after a recorded mistake, in this method's words."""
     entries = (*mistakes_for(method, kind), *CATALOGUE)
     return next((entry.asked_for(method) for entry in entries if entry.id == mistake), mistake)

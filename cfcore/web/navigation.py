@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from cfcore.course import course
+from cfcore.course.assignments import PAGE_CLOSED
 from cfcore.course.database import DatabaseDown
 from cfcore.course.people import Person
 from cfcore.web import failures, sitemap, widgets
@@ -58,10 +59,9 @@ def main() -> None:
 
 def _objection(entry: Entry, person: Person, in_course: bool, closed: set[str]) -> PermissionError | None:
     if not in_course:
-        advice = "This page is part of a course, and none is set up here. “cflab course init” starts one."
-        return PermissionError(advice) if entry.needs_course else None
+        return PermissionError(course.NO_COURSE) if entry.needs_course else None
     if entry.path in closed:
-        return PermissionError("This page is closed while an assignment is open. It comes back afterwards.")
+        return PermissionError(PAGE_CLOSED)
     try:
         person.require(*entry.roles)
     except PermissionError as refusal:

@@ -15,7 +15,7 @@ def menu(page):
 
 def test_with_no_course_there_is_nothing_to_sign_in_to(server, page):
     page.goto("/people")
-    expect(page.get_by_text("none is set up here")).to_be_visible()
+    expect(page.get_by_text("no course here yet")).to_be_visible()
     assert "Labs" in menu(page) and not any(word in menu(page) for word in ("Sign in", "Course"))
     paths = ("/healthz", "/_stcore/metrics", "/sign-in")
     assert [httpx.get(server.url + path, trust_env=False).status_code for path in paths] == [200, 404, 403]
