@@ -2,7 +2,7 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
-from cfcore.course import course, membership
+from cfcore.course import course, gradebook, membership
 from cfcore.course.people import STAFF
 from cfcore.web import widgets
 from cfcore.web.identity import require
@@ -16,7 +16,10 @@ if staff.role == "ta":
     show_people(staff)
     st.stop()
 
-everyone, roster, adding, details = st.tabs(["Everyone", "Import a roster", "Add someone", "Course"])
+everyone, roster, adding, details = st.tabs(
+    ["Everyone", "Import a roster", "Add someone", "Course"],
+    default="Everyone" if gradebook.students(dropped=True) else "Import a roster",
+)
 with everyone, widgets.errors_here():
     show_people(staff)
 with roster:

@@ -131,6 +131,8 @@ def _work(
 ) -> None:
     work_id = issuing.issue(assignment, student.id)
     assert work_id
+    with transaction() as connection:
+        people.update(connection, student.id, seen_at=until)
     problem = work.load(student, work_id).problem
     sent = list(islice(simulation.checks(problem, skill, random), most_checks))
     for number, answers in enumerate(sent, 1 - len(sent)):

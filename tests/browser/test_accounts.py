@@ -29,6 +29,8 @@ def test_from_a_roster_to_a_signed_in_student_on_a_phone(course_server, open_pag
     staff.get_by_role("button", name="Apply these changes").click()
     expect(staff.get_by_text("Roster imported")).to_be_visible()
     staff.get_by_role("tab", name="Everyone").click()
+    settle(staff)
+    assert accessibility_faults(staff) == []
     with staff.expect_download() as download:
         staff.get_by_role("link", name="Invitation links").click()
     lines = download.value.path().read_text(encoding="utf-8").splitlines()
@@ -40,12 +42,17 @@ def test_from_a_roster_to_a_signed_in_student_on_a_phone(course_server, open_pag
     student.get_by_label("New password").fill(PASSWORD)
     student.get_by_label("Type it again").fill(PASSWORD)
     student.get_by_role("button", name="Save and sign in").click()
+    settle(student)
+    student.goto("/account")
+    assert accessibility_faults(student) == []
+    student.go_back()
     student.get_by_test_id("stExpandSidebarButton").click()
     expect(student.get_by_role("link", name="People")).to_have_count(0)
     with student.expect_event("load"):
         student.get_by_role("link", name="Sign out").click()
     student.goto("/account")
     expect(student.get_by_role("link", name="Sign in")).to_be_visible()
+    assert accessibility_faults(student) == []
 
 
 def test_a_lapsed_sign_in_stops_an_open_page_and_returns_to_it(course_server, open_page):

@@ -99,6 +99,7 @@ def test_a_narrower_tolerance_is_previewed_and_an_extension_reopens(visit):
     page = visit(instructor, f"/manage?id={assignment.id}")
     page.get_by_label("Tolerance", exact=True).fill("0.01")
     page.keyboard.press("Enter")
+    audit(page)
     press(page, "Save")
     expect(page.get_by_text("0 marks would change")).to_be_visible()
     page.get_by_text("Lower the marks of the 1 student").click()
@@ -120,6 +121,11 @@ def test_a_narrower_tolerance_is_previewed_and_an_extension_reopens(visit):
     expect(page.get_by_role("cell", name="Extended", exact=True)).to_be_visible()
     again = opened(student, closed)
     assert again.problem != seen and not again.rules.closed
+
+    page.goto("/lms")
+    audit(page)
+    press(page, "Campus sign-in", "tab")
+    audit(page)
 
 
 def test_the_live_view_keeps_up_and_the_projector_gets_no_names(visit):
@@ -148,3 +154,6 @@ def test_the_live_view_keeps_up_and_the_projector_gets_no_names(visit):
     press(page, "Save the prompts")
     expect(page.get_by_text("has the new prompts")).to_be_visible()
     assert reflections.prompts() == ["What is a neighbour?"]
+    page.goto("/discussion")
+    expect(page.get_by_text("What is a neighbour?")).to_be_visible()
+    audit(page)

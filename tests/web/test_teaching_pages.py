@@ -5,6 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 import cfcore
 from cfcore.course import assignments, gradebook
+from cfcore.course.lms import registration
 from cfcore.web import identity
 from cfcore.web.lab import markup
 from cfcore.web.sitemap import SITE
@@ -78,6 +79,24 @@ def test_staff_override_and_replace_from_a_students_page(visit):
     press(app, "Give them a new problem")
     assert gradebook.standing(assignment.id, student).points == 7
     assert opened(student, assignment).problem != first
+
+
+def test_the_gradebook_tells_namesakes_apart(visit):
+    make_assignment()
+    for name, login in (("Sam Okoro", "sam1"), ("Sam Okoro", "sam2"), ("Tom Null", "tom")):
+        make_person(name=name, email="", username=login)
+    shown = visit("gradebook").dataframe[0].value["Student"]
+    assert list(shown) == ["Sam Okoro (sam1)", "Sam Okoro (sam2)", "Tom Null"]
+
+
+def test_a_ta_sees_the_scores_for_a_connected_lms(visit):
+    instructor, _ = make_person("instructor"), make_person()
+    assert not visit("gradebook").metric
+    registration.configure(instructor, registration.canvas("1"))
+    registration.bind(instructor, "1", "course-1", "Networks")
+    app = visit("gradebook")
+    assert [metric.label for metric in app.metric] == ["Delivered", "Pending", "Failed"]
+    assert labelled(app.button, "Send failed and pending again")
 
 
 @pytest.mark.parametrize("page", ["assignments", "manage", "gradebook", "live", "reflections"])

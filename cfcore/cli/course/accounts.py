@@ -98,6 +98,8 @@ def invite(section: str, out: BinaryIO) -> None:
         course.lock(connection)
         content = invitations.mail_merge(None, _base_url(), section)
     out.write(content)
+    if getattr(out, "name", "<stdout>") != "<stdout>":
+        click.echo(f"Links written to {out.name}: {content.count(b'/invitation/')}.")
 
 
 commands = [init, add, reset, invite]

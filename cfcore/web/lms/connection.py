@@ -18,9 +18,9 @@ _KINDS = ("Canvas", "Moodle", "Another LMS")
 
 def show_connection(actor: Person, platform: Platform | None) -> None:
     kind = st.radio("Your LMS", _KINDS, _KINDS.index(_kind_of(platform)), horizontal=True)
-    st.subheader("1. Register CF Lab in the LMS", anchor=False)
+    st.header("1. Register CF Lab in the LMS", anchor=False)
     _our_details(kind)
-    st.subheader("2. Give the LMS's details", anchor=False)
+    st.header("2. Give the LMS's details", anchor=False)
     with st.form("platform"), widgets.errors_here():
         given = _their_details(kind, platform or Platform("", "", "", "", ""))
         if platform:
@@ -28,7 +28,7 @@ def show_connection(actor: Person, platform: Platform | None) -> None:
         if st.form_submit_button("Save", type="primary"):
             registration.configure(actor, given)
             widgets.done("Saved.")
-    st.subheader("3. Allow your LMS course", anchor=False)
+    st.header("3. Allow your LMS course", anchor=False)
     if platform is None:
         st.caption("Save the LMS's details first.")
         return

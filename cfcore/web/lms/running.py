@@ -48,13 +48,14 @@ def show_scores(actor: Person) -> None:
             st.metric(label, count, width="content")
     if report.unlinked:
         st.warning(
-            f"Students whose marks have nowhere to go: {report.unlinked}. Sync the roster to link them."
+            f"Students with marks but no LMS account linked: {report.unlinked}. "
+            "The instructor can link them with “Fetch the roster” on the LMS page."
         )
     reasons = Counter(row["Reason"] for row in report.undelivered if row["Reason"])
     for reason, _ in reasons.most_common(3):  # in full, since the table cuts them short
         st.error(plain(reason))
     if report.undelivered:
-        st.dataframe(report.undelivered, hide_index=True)
+        st.dataframe(report.undelivered, hide_index=True, alt="Scores that the LMS does not have yet")
     with st.container(horizontal=True):
         st.button("Refresh")
         if st.button("Send failed and pending again", disabled=not report.undelivered):
@@ -87,7 +88,10 @@ def show_roster(actor: Person) -> None:
             subjects = users.subjects(connection)
             linked = {p.id: p.label for p in people.members(connection, dropped=True) if p.id in subjects}
         chosen = st.selectbox("Person", linked, index=None, format_func=linked.__getitem__)
-        st.caption("For a wrong match, or a new LMS account. Their work stays, and they are signed out.")
+        st.caption(
+            "For a wrong match, or a new LMS account. Their work stays, and they are signed out. "
+            "Fetch the roster afterwards to link the right one."
+        )
         if st.button("Unlink", disabled=chosen is None) and chosen is not None:
             with transaction() as connection:
                 users.unlink(connection, actor, chosen)

@@ -66,7 +66,7 @@ def _choose_columns(layout: Layout) -> Layout:
 
 def confirmed(plan: Plan, notes: list[str], *, key: str, even_if_unchanged: bool = False) -> bool:
     """Preview a plan. True once staff have accepted exactly what they were shown."""
-    st.subheader("Preview", anchor=False)
+    st.header("Preview", anchor=False)
     st.write(f"{plan}.")
     for show, sentences in ((st.warning, plan.flagged), (st.caption, notes)):
         if sentences:
@@ -79,7 +79,9 @@ def confirmed(plan: Plan, notes: list[str], *, key: str, even_if_unchanged: bool
     ]
     if rows:
         headings = ("Action", "Name", "Signs in as", "Section or change")
-        st.dataframe([dict(zip(headings, row, strict=True)) for row in rows], hide_index=True)
+        st.dataframe(
+            [dict(zip(headings, row, strict=True)) for row in rows], hide_index=True, alt="Who changes"
+        )
     shown, st.session_state[f"{key}-plan"] = st.session_state.get(f"{key}-plan"), plan
     if not st.button(
         "Apply these changes", type="primary", key=key, disabled=not (rows or even_if_unchanged)

@@ -7,6 +7,7 @@ from cfcore.course.database import reading
 from cfcore.course.people import MEMBERS, ROLE_NAMES, Person, Role
 from cfcore.course.roster.reading import Entry
 from cfcore.web import widgets
+from cfcore.web.teaching import parts
 from cfcore.web.widgets import plain
 
 
@@ -16,18 +17,8 @@ def show_people(actor: Person) -> None:
         waiting = invitations.waiting(connection)
     students = [person for person in everyone if person.role == "student" and person.active]
     if not students:
-        how = (
-            "Import a roster or add someone, in the tabs above"
-            if actor.role == "instructor"
-            else "The instructor adds them"
-        )
-        st.info(f"There are no students yet. {how}.")
-    sections = sorted({section for student in students for section in student.sections})
-    section = (
-        st.selectbox("Section", sections, index=None, placeholder="All sections", width=320)
-        if sections
-        else None
-    )
+        st.info("There are no students yet. The instructor adds them from a roster, or one at a time.")
+    section = parts.pick_section(actor)
     shown = [person for person in everyone if not section or section in person.sections]
     if students:
         _invitations(
@@ -50,10 +41,13 @@ def show_people(actor: Person) -> None:
         for person in shown
     ]
     st.dataframe(
-        rows, hide_index=True, column_order=[key for key in rows[0] if any(row[key] for row in rows)]
+        rows,
+        hide_index=True,
+        column_order=[key for key in rows[0] if any(row[key] for row in rows)],
+        alt="The course's people",
     )
 
-    st.subheader("Help one person", anchor=False)
+    st.header("Help one person", anchor=False)
     within_reach = {
         person.id: person for person in shown if actor.role == "instructor" or person.role == "student"
     }

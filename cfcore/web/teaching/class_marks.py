@@ -6,10 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from cfcore.course import assignments, dates, gradebook, regrade_requests
+from cfcore.course.lms import registration
 from cfcore.course.people import Person
 from cfcore.course.terms import Assignment
 from cfcore.grading.rounding import short
 from cfcore.web import sitemap
+from cfcore.web.lms.running import show_scores
 from cfcore.web.records import grade_files
 from cfcore.web.teaching import parts
 from cfcore.web.widgets import plain
@@ -19,6 +21,9 @@ _REQUESTS_SHOWN = 50
 
 def show(staff: Person) -> None:
     st.title("Gradebook", anchor=False)
+    if not gradebook.students(dropped=True):
+        parts.no_students(staff)
+        return
     controls = st.container(horizontal=True)
     with controls:
         section = parts.pick_section(staff)
@@ -26,33 +31,34 @@ def show(staff: Person) -> None:
     labels = {student.id: parts.label_of(student) for student in everyone}
     chosen = controls.selectbox(
         "One student's history", list(labels), None, labels.__getitem__,
-        placeholder="Type a name: extend, override, replace", width=380,
+        placeholder="Type a name, to extend or override too", width=380,
     )  # fmt: skip
     if chosen:
         st.switch_page(sitemap.page("gradebook"), query_params={"student": str(chosen)})
-    marks, requests = st.tabs(["Marks", f"Regrade requests ({len(waiting)})"])
+    connected = ["Scores sent to the LMS"] if registration.contexts() else []
+    marks, requests, *sent = st.tabs(["Marks", f"Regrade requests ({len(waiting)})", *connected])
     with marks:
-        _marks([student for student in everyone if student.active])
-        st.header("Grade files", anchor=False)
-        grade_files.offer(section)
+        _marks([student for student in everyone if student.active], section)
     with requests:
         _requests(waiting)
+    for tab in sent:
+        with tab:
+            show_scores(staff)
 
 
-def _marks(students: list[Person]) -> None:
+def _marks(students: list[Person], section: str | None) -> None:
     points = gradebook.all_points()
     listed = [each for each in assignments.listed(drafts=True) if each.published or each.id in points]
-    if not students or not listed:
-        st.info(
-            "There are no students yet. The People page adds them."
-            if listed
-            else "Marks appear here once an assignment is published."
-        )
+    if not listed:
+        parts.nothing_published("Marks appear here")
+        return
+    if not students:
+        st.info("Every student here has been dropped. You can still find their work by name.")
         return
     columns = {each.id: [points.get(each.id, {}).get(student.id) for student in students] for each in listed}
     titles = parts.titles(listed)
     who = {
-        "Student": [student.name for student in students],
+        "Student": list(parts.names(students).values()),
         "Section": [student.section for student in students],
     }
     frame = pd.DataFrame(who).join(pd.DataFrame(columns, dtype=float).rename(columns=str))
@@ -71,13 +77,15 @@ def _marks(students: list[Person]) -> None:
         alt="Each student's points on each assignment",
     )
     st.caption(
-        "A dash is missing: nothing was checked, which is not a zero. Click a mark to see how it was made."
+        "A dash is a missing mark, not a zero: they checked nothing. Click a mark to see how it was made."
     )
     for row, column in picked.selection.cells:
         link = {"student": str(students[row].id)} | ({"id": column} if column.isdecimal() else {})
         st.switch_page(sitemap.page("gradebook"), query_params=link)
     rows = [_summary(titles[each.id], each, columns[each.id]) for each in listed]
     parts.table("Each assignment", ["Assignment", "Out of", "Marked", "Missing", "Mean", "Median"], rows)
+    st.header("Grade files", anchor=False)
+    grade_files.offer(section)
 
 
 def _summary(title: str, assignment: Assignment, column: list[float | None]) -> tuple[object, ...]:
@@ -88,7 +96,7 @@ def _summary(title: str, assignment: Assignment, column: list[float | None]) -> 
 
 def _requests(waiting: list[regrade_requests.Request]) -> None:
     if not waiting:
-        st.write("None is waiting.")
+        st.write("No request is waiting. Students ask from an assignment's “Your mark” tab.")
     titles, when = parts.titles(assignments.listed(drafts=True)), dates.calendar().when
     for request in waiting[:_REQUESTS_SHOWN]:
         with st.container(border=True, gap="xsmall", width=760):

@@ -23,7 +23,9 @@ def show_list(person: Person) -> None:
     st.title("Assignments", anchor=False)
     at, course = now(), dates.calendar()
     visible = [own for own in assignments.all_terms(person.id) if own.assignment.published or person.is_staff]
-    if not visible:
+    if not visible and person.is_staff:
+        parts.nothing_published("Students find their work here")
+    elif not visible:
         st.info("Nothing has been set yet. The labs are there for practice in the meantime.")
     elif person.is_staff:
         st.caption("This is what students see, apart from drafts. Open one to preview it.")

@@ -48,10 +48,10 @@ def show_mark(reader: Person, own: Terms, standing: Standing) -> None:
         return
     made = history.of_student(reader, assignment.id, standing.person)
     made = [attempt for attempt in made if attempt.problem == work.problem.digest]
-    each = assignment.points / len(work.problem.ask)
+    each, names = assignment.points / len(work.problem.ask), _box_names(work.problem)
     rows = [
         (
-            _capital(in_words(cell)),
+            names[name],
             box.typed,
             *([_key(work.problem, cell)] if reader.is_staff else []),
             _verdict(box.status),
@@ -66,6 +66,10 @@ def show_mark(reader: Person, own: Terms, standing: Standing) -> None:
     headings = ["Box", "Last answer", *["Key"] * reader.is_staff, "Verdict", attempts, "Points", "Why"]
     parts.table("The mark, box by box", headings, rows)
     st.caption(f"Each box is worth {short(each, 3)}, and keeps its best mark. Only the total is rounded.")
+
+
+def _box_names(problem: Problem) -> dict[str, str]:
+    return {name: _capital(in_words(cell)) for name, cell in zip(problem.ask, problem.asked, strict=True)}
 
 
 def _key(problem: Problem, cell: Cell) -> str:
@@ -99,10 +103,11 @@ def show_attempts(reader: Person, assignment_id: int, student: Person) -> None:
     ):
         problem = problems.load(digest)
         parts.problem_in_brief(problem, key=f"ratings-{number}")
+        names = _box_names(problem)
         rows = [
             (
                 when(each.at),
-                each.cell,
+                names.get(each.cell, each.cell),
                 each.typed,
                 _outcome(each),
                 HELP[each.help] if each.help else "",

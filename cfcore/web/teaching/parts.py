@@ -59,8 +59,12 @@ def _each(template: str, values: Iterable[object]) -> Markup:
 
 def problem_in_brief(problem: Problem, key: str) -> None:
     markup.show(markup.grid_html(ratings_grid(problem), key_of(problem).exact), key=key)
-    profile = [f"{'likes' if liking > 0 else 'dislikes'} {item}" for item, liking in problem.profile.items()]
-    new_user = f" The new user {listed(profile)}." if profile else ""
+    tastes = [
+        f"{verb} {listed(items)}"
+        for verb, sign in (("likes", 1), ("dislikes", -1))
+        if (items := [item for item, liking in problem.profile.items() if liking * sign > 0])
+    ]
+    new_user = f" The new user {', and '.join(tastes)}." if tastes else ""
     st.caption(plain(f"Problem {problem.code} asks for {', '.join(problem.ask)}.{new_user}"))
 
 
@@ -68,9 +72,28 @@ def label_of(student: Person) -> str:
     return student.label if student.active else f"{student.label}, dropped"
 
 
-def student_link(student: Person, assignment_id: int) -> Markup:
+def names(students: Sequence[Person]) -> dict[int, str]:
+    """By id, with namesakes told apart."""
+    uses = Counter(student.name for student in students)
+    return {student.id: student.name if uses[student.name] == 1 else student.label for student in students}
+
+
+def no_students(staff: Person) -> None:
+    if staff.role != "instructor":
+        st.info("There are no students yet. The instructor adds them.")
+        return
+    st.info("There are no students yet. Import your roster, then send out the invitation links.")
+    st.page_link(sitemap.page("people"), label="Import a roster")
+
+
+def nothing_published(promise: str) -> None:
+    st.info(f"{promise} once an assignment is published.")
+    st.page_link(sitemap.page("manage"))
+
+
+def student_link(student_id: int, name: str, assignment_id: int) -> Markup:
     link = Markup('<a href="/gradebook?student={}&id={}">{}</a>')
-    return link.format(student.id, assignment_id, student.name)
+    return link.format(student_id, assignment_id, name)
 
 
 def back_to(path: str, label: str) -> None:

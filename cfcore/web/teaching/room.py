@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 from markupsafe import Markup
 
-from cfcore.course import assignments, dates, live
+from cfcore.course import assignments, dates, gradebook, live
 from cfcore.course.database import now
 from cfcore.course.live import Room
 from cfcore.course.people import STAFF, Person
@@ -22,7 +22,7 @@ def show(staff: Person) -> None:
     st.title("Live class", anchor=False)
     published, at = assignments.listed(), now()
     if not published:
-        st.info("Publish an assignment, and this page follows the room as they work on it.")
+        parts.nothing_published("This page follows the room")
         return
     opened = [each for each in published if each.opens_at <= at] or published[:1]
     usual = max(opened, key=lambda each: (each.due_at >= at, each.opens_at))
@@ -48,9 +48,9 @@ def _refreshing(assignment_id: int, section: str | None, projector: bool) -> Non
             st.info("Nobody has typed an answer yet. This page keeps itself up to date.")
             return
         _progress(room)
-        _mistakes(room, _MISTAKES_PROJECTED if projector else _MISTAKES_SHOWN)
         if not projector:
             _stuck(room, assignment_id)
+        _mistakes(room, _MISTAKES_PROJECTED if projector else _MISTAKES_SHOWN)
         st.caption(f"As of {dates.calendar().when(now())}. It updates every {REFRESH_SECONDS} seconds.")
 
 
@@ -82,7 +82,7 @@ def _mistakes(room: Room, most: int) -> None:
     if rows:
         parts.table(
             "Students who made each mistake",
-            ["What they were asked", "Step", "Now", "So\N{NO-BREAK SPACE}far"],
+            ["The feedback that they got", "Step", "Now", "So\N{NO-BREAK SPACE}far"],
             rows,
         )
     else:
@@ -91,20 +91,26 @@ def _mistakes(room: Room, most: int) -> None:
 
 def _stuck(room: Room, assignment_id: int) -> None:
     st.header("Who is stuck", anchor=False)
+    names = parts.names(gradebook.students(dropped=True))
+    # Two columns, since a TA reads this on a phone while walking the room.
+    who, what = Markup("{}<br>{}"), Markup("Typed <b>{}</b> for {}. {}")
     rows = [
-        (parts.student_link(each.student, assignment_id), each.why, each.cell, each.box.typed, each.question)
+        (
+            who.format(parts.student_link(each.student.id, names[each.student.id], assignment_id), each.why),
+            what.format(each.box.typed, each.cell, each.question),
+        )
         for each in room.stuck[:_NAMES_SHOWN]
     ]
     if rows:
-        parts.table("Students who are stuck", ["Student", "Why", "Box", "Typed", "Likely mistake"], rows)
+        parts.table("Students who are stuck", ["Student", "Where"], rows)
     else:
         st.write("Nobody seems to be.")
     if room.stuck[_NAMES_SHOWN:]:
         st.caption(f"These are the {_NAMES_SHOWN} who checked last. Choose a section to see others.")
     if room.not_begun:
-        st.markdown(f"**Not begun:** {_names(room.not_begun)}")
+        st.markdown(f"**Not begun:** {_in_a_line([names[each.id] for each in room.not_begun])}")
 
 
-def _names(students: Sequence[Person]) -> str:
-    more = f" and {len(students) - _NAMES_SHOWN:,} more" if students[_NAMES_SHOWN:] else ""
-    return plain(", ".join(student.name for student in students[:_NAMES_SHOWN])) + more
+def _in_a_line(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
+    return plain(", ".join(names[:_NAMES_SHOWN])) + more

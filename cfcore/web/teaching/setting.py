@@ -15,7 +15,7 @@ from cfcore.web.teaching import parts, settings_form, wording
 from cfcore.web.widgets import plain
 
 
-def show_list() -> None:
+def show_list(staff: Person) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Set assignments", anchor=False)
         if st.button("New assignment", type="primary", icon=":material/add:"):
@@ -28,6 +28,8 @@ def show_list() -> None:
         )
     at, course = now(), dates.calendar()
     roster, points = {student.id for student in gradebook.students()}, gradebook.all_points()
+    if not roster:
+        parts.no_students(staff)
     for terms in reversed(everything):
         assignment = terms.assignment
         submitted = len(roster.intersection(points.get(assignment.id, ())))
@@ -35,7 +37,7 @@ def show_list() -> None:
             with st.container(gap="xxsmall", width=640):
                 st.markdown(f"**{plain(assignment.title)}** &nbsp;{parts.BADGES[terms.phase(at)]}")
                 tally = f" {submitted:,} of {len(roster):,} have answered." * (
-                    terms.phase(at) not in ("draft", "upcoming")
+                    bool(roster) and terms.phase(at) not in ("draft", "upcoming")
                 )
                 st.caption(
                     f"{wording.problems_in_words(assignment)}.{tally}  "

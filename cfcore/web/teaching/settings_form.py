@@ -73,8 +73,8 @@ def _problems(start: Assignment, begun: int) -> tuple[dict[str, Any] | None, Pro
         st.write(f"{wording.problems_in_words(start)}.")
         if begun:
             st.caption(
-                f"{parts.counted(begun, 'student')} began, so this is fixed. "
-                "The gradebook can replace one student's."
+                f"{parts.counted(begun, 'student')} began, so the problems are fixed. "
+                "To replace one student's, open them in the gradebook."
             )
         if begun or not st.toggle("Choose other problems"):
             if start.problem:
@@ -101,6 +101,8 @@ def _problems(start: Assignment, begun: int) -> tuple[dict[str, Any] | None, Pro
             st.caption("Students may have practised this very problem, and read its solutions.")
         elif chosen := sources.own_matrix() if kind == _OWN else sources.problem_files():
             problem = chosen.shown
+            if chosen.count > 1:
+                st.info(f"Everyone gets the one shown below. For one each, choose “{_EACH}” above.")
     if problem:
         parts.problem_in_brief(problem, key="ratings")
     return {"options": options} if problem else None, problem
@@ -185,6 +187,7 @@ def _closes(start: Assignment, problem: Problem | None) -> tuple[str, ...]:
         placeholder="None",
     )
     st.caption(
-        "They close for students and guests, not for staff. Those chosen at first can work out any matrix."
+        "They close for students and guests, not for staff. "
+        "Open a problem, The whole pipeline and Real ratings can work out any matrix."
     )
     return tuple(chosen)
