@@ -7,6 +7,8 @@ saw is not in the database after the servers have been killed. Everything runs o
 import json
 import os
 import resource
+import signal
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -114,6 +116,7 @@ def main(
     kill,
     as_json,
 ):
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers are stopped too
     _allow_open_files(4 * students + 256)
     plan = Plan(seconds, arrive, first_visit, kill)
     figures = measure(students, lab, every, plan, postgres or replicas > 1, replicas)

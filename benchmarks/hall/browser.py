@@ -150,6 +150,10 @@ class Browser:
             with suppress(*BROKEN):
                 await self.open_session(path)
 
+    @property
+    def connected(self):
+        return self.socket.close_code is None
+
     def close(self):
         for _, writer in self.idle:
             writer.transport.abort()

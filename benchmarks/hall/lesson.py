@@ -37,6 +37,7 @@ async def teach(students, servers, plan):
         for task in done:
             task.result()
         cpu, own_cpu = _cpu(servers) - cpu, time.process_time() - own_cpu
+        figures["sessions_open"] = sum(student.browser.connected for student in students)
     finally:
         for task in working:
             task.cancel()

@@ -98,12 +98,15 @@ class Student(Visitor):
         if step in self.pictured and result["known"] != self.known:
             latest = [name for name in answers if self.verdicts[name][1] == "correct"][-1:]
             self.chores = [chore for chore in self.chores if not chore.done()]
-            self.chores.append(asyncio.create_task(self._look_at(step, "".join(latest))))
+            self.chores.append(asyncio.create_task(self._look_at(step, "".join(latest), check)))
         self.known = result["known"]
 
-    async def _look_at(self, step, cell):
-        await self.browser.call(f"{self.path}/pictures?{urlencode({'step': step, 'of': cell})}")
-        self.pictures += 1
+    async def _look_at(self, step, cell, check):
+        try:
+            await self.browser.call(f"{self.path}/pictures?{urlencode({'step': step, 'of': cell})}")
+            self.pictures += 1
+        except Refused as refusal:
+            check.refusal = f"picture: {refusal}"
 
 
 class PlainStudent(Visitor):

@@ -21,6 +21,7 @@ def test_killing_a_server_in_mid_load_loses_no_check(replicas, request):
     figures = json.loads(subprocess.check_output([sys.executable, ROOT / "benchmarks/load.py", *options]))
     assert (figures["checks"], figures["lost"], figures["right_answers_refused"]) == (128, 0, 0)
     assert figures["verdicts_verified"] > 50
+    assert figures["refusals"] == {}
     assert figures["retries"] or replicas > 1  # the proxy hides most of a replica's death
 
 
