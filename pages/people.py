@@ -16,9 +16,13 @@ if staff.role == "ta":
     show_people(staff)
     st.stop()
 
+# A new course starts at its roster, and each import leads on to the invitations.
+imports = st.session_state.setdefault("imports", 0)
+is_new = st.session_state.setdefault("new-course", not gradebook.students(dropped=True))
 everyone, roster, adding, details = st.tabs(
     ["Everyone", "Import a roster", "Add someone", "Course"],
-    default="Everyone" if gradebook.students(dropped=True) else "Import a roster",
+    default="Import a roster" if is_new and not imports else "Everyone",
+    key=f"people-{imports}",
 )
 with everyone, widgets.errors_here():
     show_people(staff)

@@ -28,7 +28,7 @@ def test_from_a_roster_to_a_signed_in_student_on_a_phone(course_server, open_pag
     assert accessibility_faults(staff) == []
     staff.get_by_role("button", name="Apply these changes").click()
     expect(staff.get_by_text("Roster imported")).to_be_visible()
-    staff.get_by_role("tab", name="Everyone").click()
+    expect(staff.get_by_role("tab", name="Everyone")).to_have_attribute("aria-selected", "true")
     settle(staff)
     assert accessibility_faults(staff) == []
     with staff.expect_download() as download:

@@ -49,7 +49,7 @@ def show_people(actor: Person) -> None:
 
     st.header("Help one person", anchor=False)
     within_reach = {
-        person.id: person for person in shown if actor.role == "instructor" or person.role == "student"
+        person.id: person for person in everyone if actor.role == "instructor" or person.role == "student"
     }
     chosen = st.selectbox(
         "Person",

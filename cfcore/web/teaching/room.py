@@ -78,11 +78,12 @@ def _progress(room: Room) -> None:
 
 def _mistakes(room: Room, most: int) -> None:
     st.header("Commonest mistakes", anchor=False)
-    rows = [(mistake.question, mistake.step, mistake.now, mistake.so_far) for mistake in room.mistakes[:most]]
+    said = Markup("<b>{}.</b> {}")
+    rows = [(said.format(each.step, each.question), each.now, each.so_far) for each in room.mistakes[:most]]
     if rows:
         parts.table(
             "Students who made each mistake",
-            ["The feedback that they got", "Step", "Now", "So\N{NO-BREAK SPACE}far"],
+            ["The feedback that they got", "Now", "So\N{NO-BREAK SPACE}far"],
             rows,
         )
     else:
