@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
+from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
@@ -130,6 +131,11 @@ def test_a_whole_week(new_server, open_page, tmp_path):
     assert accessibility_faults(ada) == []
     ada.get_by_role("tab", name="Backup").click()
     backup = downloaded(ada, "A backup")
+    ada.get_by_role("tab", name="Next term").click()
+    ada.get_by_label("Its name").fill("Networks again")
+    ada.get_by_role("button", name="Show its dates").click()
+    with ZipFile(downloaded(ada, "Networks again")) as next_term:
+        assert json.loads(next_term.read("manifest.json"))["course"] == "Networks again"
     ada.get_by_role("tab", name="One student").click()
     choose(ada, "Student", "Marchand")
     assert json.loads(downloaded(ada, "Their data").read_bytes())["standings"][0]["points"] == 2

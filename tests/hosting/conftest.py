@@ -1,4 +1,6 @@
+import asyncio
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -17,3 +19,9 @@ def postgresql_installed():
 def nginx_installed():
     if not (NGINX and shutil.which("openssl")):
         unavailable("nginx or openssl is not installed")
+
+
+def run(coroutine):
+    """In a thread of its own, since Playwright leaves a loop running in this one."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()

@@ -18,6 +18,7 @@ from cfcore.web import cookies, identity, server, sitemap
 from cfcore.web.lab import assets
 from cfcore.web.studio.shelves import DOWNLOADS
 from tests.assignments import answer, make_assignment
+from tests.hosting.conftest import run
 from tests.people import make_person
 
 INSTRUCTOR = {"instructor"}
@@ -174,7 +175,7 @@ def outcomes(site, visits):
         tabs = (visit(site, browser, path) for browser, (path, _) in zip(browsers, visits, strict=True))
         return dict(zip(visits, await asyncio.wait_for(asyncio.gather(*tabs), 120), strict=True))
 
-    return asyncio.run(all_at_once())
+    return run(all_at_once())
 
 
 def test_a_cold_server_refuses_its_very_first_visitors(site):
@@ -201,7 +202,7 @@ def test_route(site, route):
         return "refused" if refused else response.status
 
     expected = {who: status if who in allowed else "refused" for who in ANYONE}
-    assert {who: asyncio.run(answer_to(who)) for who in ANYONE} == expected
+    assert {who: run(answer_to(who)) for who in ANYONE} == expected
 
 
 @pytest.mark.parametrize("path", [path for path, who in PAGES.items() if who != VISITORS and "?" not in path])

@@ -1,6 +1,5 @@
 """What deploy/compose.yaml runs, as real processes: nginx, two replicas and PostgreSQL."""
 
-import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -19,6 +18,7 @@ from cfcore.course.schema.work import attempts
 from cfcore.web import cookies
 from cfcore.web.lab import assets
 from tests.assignments import make_assignment, opened
+from tests.hosting.conftest import run
 from tests.people import make_person
 
 
@@ -119,7 +119,7 @@ def test_a_browser_keeps_to_one_replica_and_the_class_uses_both(site):
         return used
 
     held = []
-    assert asyncio.run(whole_class()) == {0, 1}
+    assert run(whole_class()) == {0, 1}
 
 
 def test_tabs_on_two_replicas_cannot_exceed_an_attempt_limit(site):
