@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -12,16 +13,16 @@ from cfcore.export.questions import answer_key
 from cfcore.export.templating import environment
 from cfcore.labs.key import TOLERANCE
 from cfcore.labs.problem import Problem
-from cfcore.labs.steps import Grid
+from cfcore.labs.steps import Grid, Step, steps
 from cfcore.labs.wording import rounding_rule
 
 _templates = environment()
-_EMS_ACROSS_A_COLUMN = 40
+_EMS_ACROSS_A_COLUMN = 36
 """In the smallest type that is still comfortable. A wider table gets the whole width of the page."""
 _TAG, _LINE = re.compile(r"<[^>]*>|\s"), re.compile(r"<(?:tr|p|h2|mfrac|caption)\b")
-_POINTS = (6.8, 10.0)
-_ROOM = {"worksheet.html": 1270, "key.html": 1340}
-"""Points × length^0.6 that fill a side of Letter paper, as found by printing each lab in a broad typeface."""
+_LARGEST_TYPE = 10.0
+_FITS = {"worksheet.html": (48_000, 1.0, 8.0), "key.html": (1500, 0.6, 7.5)}
+"""Room, power and smallest type. Points × length^power = room fills a side of Letter, found by printing."""
 
 
 def worksheets_and_keys(problems: Iterable[Problem], tolerance: float = TOLERANCE) -> tuple[str, str]:
@@ -41,11 +42,27 @@ class _Sheet(NamedTuple):
 
 def _sheet(template: str, problem: Problem, **values: object) -> _Sheet:
     """A longer problem is set in smaller type, so that it keeps to one side of paper."""
-    helpers = {"ems": _ems, "folded": _folded, "is_wide": _is_wide}
+    helpers = {"ems": _ems, "folded": _folded, "is_wide": _is_wide, "steps": _steps_on_paper}
     body = _templates.get_template(template).render(values | helpers, problem=problem)
     length = len(_TAG.sub("", body)) + 40 * len(_LINE.findall(body)) + 1300 * body.count('class="wide"')
-    points = min(max(_ROOM[template] / length**0.6, _POINTS[0]), _POINTS[1])
+    room, power, smallest = _FITS[template]
+    points = min(max(room / length**power, smallest), _LARGEST_TYPE)
     return _Sheet(problem.code, Markup(body), round(points, 1))
+
+
+def _steps_on_paper(problem: Problem) -> list[Step]:
+    """The whole sheet is in view at once, so a table that only repeats an earlier one goes."""
+    seen: set[object] = set()
+    kept = []
+    for step in steps(problem):
+        cells = {
+            grid: {entry for row in grid.entries for entry in row if isinstance(entry, tuple)}
+            for grid in step.grids
+        }
+        new = tuple(grid for grid, shown in cells.items() if not (shown and shown <= seen))
+        kept.append(replace(step, grids=new))
+        seen.update(*cells.values())
+    return kept
 
 
 def _is_wide(grids: Iterable[Grid]) -> bool:
@@ -62,14 +79,20 @@ def _folded(grid: Grid) -> list[Grid]:
 
 
 def _ems(grid: Grid) -> int:
-    """How wide a table may be in a broad typeface, with its names broken at spaces."""
+    """How wide a table may be, with its names broken at spaces."""
 
     def width(name: str) -> float:
-        return min(max([0, *map(len, name.split())]), 14) * 0.66 + 0.9
+        return min(max([0, *map(len, name.split())]), 14) * 0.57 + 0.9
 
-    return round(max(map(width, grid.rows)) + sum(max(width(name), 4.1) for name in grid.columns))
+    return round(max(map(width, grid.rows)) + sum(max(width(name), 3.6) for name in grid.columns))
 
 
 def _document(heading: str, sheets: list[_Sheet]) -> str:
-    font = base64.b64encode(files("cfcore.labs").joinpath("maths.woff2").read_bytes()).decode()
-    return _templates.get_template("document.html").render(heading=heading, sheets=sheets, font=font)
+    maths, text = _font("cfcore.labs", "maths.woff2"), _font("cfcore.export", "text.woff2")
+    document = _templates.get_template("document.html")
+    return document.render(heading=heading, sheets=sheets, maths=maths, text=text)
+
+
+def _font(package: str, name: str) -> str:
+    """Carried in the file, so that a sheet takes the same room on every computer."""
+    return base64.b64encode(files(package).joinpath(name).read_bytes()).decode()
