@@ -24,10 +24,10 @@ def what_to_check(method: Method, cell: Cell) -> str:
         "dot": "Check that you multiplied entries in the same place, and their signs.",
         "norm": "Check which entries belong in it, and that each is squared.",
         "sim": "Check the dot product and the two norms one at a time.",
-        "neighbours": f"List the {row}s that may stand, with their similarities, and rank them again.",
+        "neighbours": f"List the {row}s to choose from, with their similarities, and rank them again.",
         "score": "Check that each term pairs this movie with one on the profile.",
         "recommend": "Compare the scores of all the candidates again.",
-        "predict": "Check the neighbours, then the sums above and below the line.",
+        "predict": "Check the neighbours, then each one's weight and value, with their signs.",
     }.get(cell[0], "Check each term against the table, with its sign.")
 
 
@@ -38,12 +38,16 @@ def hint(problem: Problem, cell: Cell) -> str:
         case ("mean", name):
             return f"Add up {name}'s ratings, and count them. Skip the blanks."
         case ("mean",):
-            return "Add up every rating that is not held out, and count them. Totals by movie help."
+            which = " that is not held out" if problem.held_out else ""
+            return f"Add up every rating{which}, and count them. Totals by movie help."
         case ("bias", name) if method.baseline == "averages":
             return f"Average {name}'s ratings, then subtract the mean of all ratings."
         case ("bias", name) if problem.rated[name]:
             others = listed(list(problem.rated[name]))
-            return f"{name} has ratings with {others}. From each, take the mean and that one's bias."
+            return (
+                f"{name} has ratings with {others}. From each rating, subtract the mean and the other bias. "
+                + ("Add up, and divide as the formula does." if method.ridge else "Then average.")
+            )
         case ("baseline", user, item):
             return f"You need three numbers: the mean, {user}'s bias and {item}'s bias."
         case ("residual", user, item):
@@ -70,9 +74,8 @@ def _similarity_hint(problem: Problem, a: str, b: str) -> str:
     shared = problem.overlap(a, b)
     if not shared:
         return f"Look for a place where both {a} and {b} have a rating. What does the dot product come to?"
-    norms = (
-        "and so do the norms" if problem.method.norms == "overlap" else "but each norm takes in all its own"
-    )
+    whole = f"but each norm uses all of its {nouns(problem.method)[0]}'s ratings"
+    norms = "and so do the norms" if problem.method.norms == "overlap" else whole
     return f"{a} and {b} overlap at {listed(shared)}. The dot product uses only those, {norms}."
 
 

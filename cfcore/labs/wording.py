@@ -45,8 +45,8 @@ def _likes(problem: Problem) -> Lesson:
     minus = ", −1 for a disliked one" if disliked else ""
     return Lesson(
         "The new user's likes",
-        f"A new user {', and '.join(tastes)}. Write that as a vector: 1 for a liked movie{minus} and "
-        "0 for the rest.",
+        f"A new user {', and '.join(tastes)}. That is their profile. Write it as a vector: "
+        f"1 for a liked movie{minus} and 0 for the rest.",
         contrast="The lecture predicts stars for users who have rated. This new user gives no stars at all.",
     )
 
@@ -92,10 +92,11 @@ def _biases(problem: Problem) -> Lesson:
             "The lecture fits all the biases together, by least squares.",
         )
     ridge = f" + {short(method.ridge)}" if method.ridge else ""
+    average = "a shrunken average" if method.ridge else "the average"
     return Lesson(
         "The mean and the biases",
-        f"{start} Least squares finds them all at once, which is no job for paper, so most are given. "
-        "Each of the rest is then one average, of what its ratings leave unexplained.",
+        f"{start} Least squares fits all the biases at once. "
+        f"Given the others, each is {average} of what its ratings leave unexplained.",
         (
             rf"b_u = \frac{{\sum_i (r_{{ui}} - \bar{{r}} - b_i)}}{{n_u{ridge}}}",
             rf"b_i = \frac{{\sum_u (r_{{ui}} - \bar{{r}} - b_u)}}{{n_i{ridge}}}",
@@ -182,18 +183,18 @@ def _similarity_contrast(method: Method, shared: str) -> str:
 def _neighbours(problem: Problem) -> Lesson:
     method = problem.method
     row, _ = nouns(method)
-    how_many = {None: f"all the {row}s", 1: f"the one {row}"}.get(
-        method.neighbours, f"the {method.neighbours} {row}s"
+    how_many = {None: f"all the other {row}s", 1: f"the one other {row}"}.get(
+        method.neighbours, f"the {method.neighbours} other {row}s"
     )
     strongest = {
         "signed": " with the largest similarity, sign included" if method.neighbours else "",
-        "absolute": " with the largest |d|, since an opposite one says as much as a similar one",
+        "absolute": " with the largest |d|, since opposites say as much as lookalikes",
         "positive": " with the largest positive similarity"
         if method.neighbours
         else " with a positive similarity",
     }[method.rank]
     if method.pool == "all":
-        pool = f"Choose among all the other {row}s, whoever has rated what."
+        pool = "It does not matter who has rated what."
     elif problem.profile and method.combine == "sum":
         pool = "Choose among the movies on the profile."
     else:
@@ -201,9 +202,10 @@ def _neighbours(problem: Problem) -> Lesson:
         pool = f"Choose among the {raters}."
     differences = ["ranks by |d|"] * (method.rank != "absolute")
     differences += ["chooses once for each movie, whoever is asking"] * (method.pool == "rated")
+    whose = f"A {row}'s neighbour is" if method.neighbours == 1 else f"A {row}'s neighbours are"
     return Lesson(
         "The neighbourhood",
-        f"A {row}'s neighbours are {how_many}{strongest}. {pool} Nothing is its own neighbour.",
+        f"{whose} {how_many}{strongest}. {pool}",
         contrast=f"The lecture {listed(differences)}."
         if differences
         else "The centred labs keep the sign, and choose only among those with the rating needed.",
@@ -229,8 +231,7 @@ def _scores(problem: Problem) -> Lesson:
 def _recommendation(problem: Problem) -> Lesson:
     return Lesson(
         "The recommendation",
-        "Recommend the candidate with the highest score. A movie that is on the profile already is "
-        "no candidate.",
+        "Recommend the candidate with the highest score, never a movie that is already on the profile.",
         contrast="The lecture would rank the candidates by predicted rating.",
     )
 
@@ -239,30 +240,30 @@ def _predictions(problem: Problem) -> Lesson:
     method = problem.method
     row, _ = nouns(method)
     centre = "the baseline" if method.values == "residual" else f"the {row}'s own mean"
-    weighted = "Each counts the same" if method.weights == "equal" else "Weight each by its similarity"
+    weighted = "Weight them equally" if method.weights == "equal" else "Weight each by its similarity"
     divide = f"divide by {'their number' if method.weights == 'equal' else 'the sum of |d|'}"
     divide += f" plus {short(method.damping)}" if method.damping else ""
     offsets = (
         "the neighbours' residuals"
         if method.values == "residual"
-        else "each neighbour's rating, centred on its mean"
+        else "each neighbour's rating less that neighbour's mean"
     )
     text = {
-        "sum": f"Take the neighbours' raw ratings. {weighted}; add them up, and divide by nothing.",
+        "sum": f"Take the neighbours' raw ratings. {weighted} and add them up, without dividing.",
         "mean": f"Take the neighbours' raw ratings. {weighted}, add them up and {divide}.",
         "offset": f"Take {offsets}. {weighted}, add them up and {divide}. Add the result to {centre}.",
     }[method.combine]
     if method.combine != "sum":
         text += _clip_sentence(problem)
     if method.pool == "all":
-        text += " A neighbour without the rating drops out, above and below the line."
+        text += f" A neighbour without the rating drops out{' of both sums' * (method.combine != 'sum')}."
     lectures = method.combine == "offset" and method.values == "residual"
     return Lesson(
         "The prediction",
         text,
         (_prediction_formula(method),),
-        "Signs stay above the line, so an opposite neighbour pushes the other way. Below it they go, "
-        "so weights cannot cancel."
+        "The numerator keeps its signs, so an opposite neighbour pushes the other way. "
+        "The denominator drops them, so weights cannot cancel."
         if lectures and method.weights != "equal"
         else "The lecture weights the neighbours' residuals by d, and adds their average to a baseline.",
     )

@@ -17,6 +17,16 @@ from cfcore.recommender import formulas
 from cfcore.recommender.arithmetic import EPSILON
 
 _SCRATCH_DECIMALS = 3
+_IN_WORDS = {
+    "total": "sum",
+    "count": "count",
+    "numerator": "weighted sum",
+    "denominator": "total weight",
+    "mse": "mean square",
+    "baseline_mse": "mean square",
+    "rmse": "RMSE",
+    "baseline_rmse": "baseline RMSE",
+}
 
 
 @dataclass(frozen=True)
@@ -56,12 +66,7 @@ def symbol(cell: Cell) -> str:
             return f"{a} · {b}"
         case ("norm", row, *_):
             return f"‖{row}‖"
-    plain = {"total": "sum", "count": "count", "numerator": "weighted sum", "denominator": "total weight"}
-    return (
-        "mean square"
-        if cell[0].endswith("mse") and "rmse" not in cell[0]
-        else plain.get(cell[0], name_of(cell))
-    )
+    return _IN_WORDS.get(cell[0], name_of(cell))
 
 
 class _Page(FormulaSheet):
@@ -167,7 +172,8 @@ class _Page(FormulaSheet):
             rules.terms(self, item, PROFILE), key=lambda term: self.problem.position[term.neighbour]
         )
         if terms:
-            self.lines.append(f"{item} gets a term from {listed([term.neighbour for term in terms])}.")
+            each = "each of " if len(terms) > 1 else ""
+            self.lines.append(f"{item} gets one term for {each}{listed([term.neighbour for term in terms])}.")
         all_liked = terms and all(term.value.value == 1 for term in terms)
         self.equation(("score", item), formulas.total(term.weight for term in terms) if all_liked else None)
 
@@ -177,9 +183,10 @@ class _Page(FormulaSheet):
         if chosen:
             self.lines.append(f"{row}'s neighbourhood is {listed(chosen)}.")
         if unrated:
-            self.lines.append(
-                f"There is no rating between {column} and {listed(unrated)}, so that drops out."
-            )
+            users, items = ([column], unrated) if self.method.between == "items" else (unrated, [column])
+            has, drops = "have" if users[1:] else "has", "drop" if unrated[1:] else "drops"
+            missing = f"{listed(users)} {has} no rating to use for {listed(items)}"
+            self.lines.append(f"{missing}, so {listed(unrated)} {drops} out.")
 
     def _rmse(self, cell: Cell, predictor: str, part: str) -> None:
         errors = rules.errors(self, predictor, part)
