@@ -4,7 +4,7 @@ from cfcore.labs.examples import LABS
 from cfcore.web import home
 
 st.title("Learn collaborative filtering by working it by hand", anchor=False)
-st.write("Each number that you work out is checked at once, however you round, and a wrong one is told why.")
+st.write("Every number is checked at once, however you round. If it is wrong, you find out why.")
 home.main_button()
 st.subheader("Labs", anchor=False)
 home.cards({name: lab.summary for name, lab in LABS.items()})
@@ -12,8 +12,9 @@ st.subheader("Explore", anchor=False)
 home.cards(
     {
         "pipeline": "Play with the lecture's predictor, stage by stage, and trace any prediction.",
-        "real-data": "See the same methods recommend real films, and where they break.",
+        "real-data": "See the same methods recommend real movies, and where they break.",
         "progress": "See which skills you have mastered, and practise the weakest.",
         "discussion": "Talk over the use of language models in class, and keep a reflection.",
     }
 )
+home.way_to_studio()

@@ -22,13 +22,12 @@ with st.container(width=760):
 
     st.subheader("Mastery", anchor=False)
     st.caption(
-        "A moving average of answers right at the first try without help. "
+        "How often you are right at the first try without help, with recent answers counting most. "
         "As it grows, new problems ask you for more."
     )
     for skill in standing.skills:
-        tries = (
-            f"{skill.mastery:.0%}, from {skill.first_tries} so far" if skill.first_tries else "not tried yet"
-        )
+        answers = f"{skill.first_tries} answer{'s' * (skill.first_tries > 1)}"
+        tries = f"{skill.mastery:.0%}, after {answers}" if skill.first_tries else "not tried yet"
         st.progress(skill.mastery, f"**{skill.name}**: {tries}")
 
     st.subheader("Mistakes that come back", anchor=False)

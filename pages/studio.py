@@ -23,7 +23,13 @@ with making:
     chosen = None
     with controls, widgets.errors_here():
         source = st.segmented_control(
-            "Source", list(SOURCES), default="Random", required=True, label_visibility="collapsed"
+            "Source",
+            list(SOURCES),
+            default="Random",
+            required=True,
+            key="studio-source",
+            persist_state="session",
+            label_visibility="collapsed",
         )
         chosen = SOURCES[source]()
     if chosen:

@@ -14,6 +14,7 @@ from cfcore.grading.verdict import Verdict
 from cfcore.labs.cells import Cell, name_of, read_cell
 from cfcore.labs.key import TOLERANCE, key_of
 from cfcore.labs.marking import grade
+from cfcore.labs.mistakes import mistakes_for
 from cfcore.labs.problem import Problem
 from cfcore.labs.wording import listed
 
@@ -34,6 +35,8 @@ class MarkedAnswer:
     typed: str
     key: str
     verdict: Verdict
+    mistake: str = ""
+    """What staff call the mistake that was found, if any."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,13 @@ class MarkedPaper:
 
     @property
     def diagnosis(self) -> str:
-        amiss = (answer for answer in self.answers if answer.verdict.status != "correct")
-        return "; ".join(
-            f"{answer.label} {answer.verdict.mistake or answer.verdict.status}" for answer in amiss
-        )
+        """Questions that went amiss in the same way stand together."""
+        amiss: dict[str, list[str]] = {}
+        for answer in self.answers:
+            if answer.verdict.status != "correct":
+                how = f"({answer.mistake})" if answer.mistake else answer.verdict.status
+                amiss.setdefault(how, []).append(answer.label)
+        return "; ".join(f"{', '.join(questions)} {how}" for how, questions in amiss.items())
 
 
 @dataclass(frozen=True)
@@ -114,7 +120,7 @@ class Marks:
         papers: Counter[str] = Counter()
         questions: dict[str, str] = {}
         for paper in self.papers:
-            made = {a.verdict.mistake: a.verdict.message for a in paper.answers if a.verdict.mistake}
+            made = {a.mistake: a.verdict.message for a in paper.answers if a.mistake}
             papers.update(made.keys())
             questions |= {name: min(text, questions.get(name, text), key=len) for name, text in made.items()}
         rows = [[name, count, questions[name]] for name, count in papers.most_common()]
@@ -163,8 +169,16 @@ def _mark(paper: Paper, problem: Problem | None, tolerance: float, notes: list[s
     verdicts = grade(problem, given, tolerance=tolerance) | {names[cell]: _WAS_A_DATE for cell in dates}
     exact = key_of(problem).exact
     answers = tuple(
-        MarkedAnswer(label, names[cell], typed.get(cell, ""), _key(exact[cell]), verdicts[names[cell]])
+        MarkedAnswer(
+            label,
+            names[cell],
+            typed.get(cell, ""),
+            _key(exact[cell]),
+            verdict,
+            _mistake(problem, cell, verdict),
+        )
         for cell, label in labels(problem).items()
+        for verdict in [verdicts[names[cell]]]
     )
     for status, words in (
         ("unreadable", "could not be read"),
@@ -172,6 +186,11 @@ def _mark(paper: Paper, problem: Problem | None, tolerance: float, notes: list[s
     ):
         notes += [f"{answer.label} {words}." for answer in answers if answer.verdict.status == status]
     return MarkedPaper(paper.who, problem.code, answers, tuple(notes))
+
+
+def _mistake(problem: Problem, cell: Cell, verdict: Verdict) -> str:
+    names = (each.name for each in mistakes_for(problem.method, cell[0]) if each.id == verdict.mistake)
+    return next(names, verdict.mistake or "")
 
 
 def _key(value: Any) -> str:

@@ -39,6 +39,11 @@ def cards(summaries: Mapping[str, str]) -> None:
         st.write("These are closed while an assignment is open.")
         return
     for column, path in zip(st.columns(len(summaries)), paths, strict=False):
-        with column.container(border=True, height="stretch", gap="xsmall"):
+        with column.container(border=True, height="stretch", gap="xsmall", key=f"card-{path}"):
             st.page_link(sitemap.page(path), label=f"**{sitemap.entries()[path].title}**")
             st.write(summaries[path])
+
+
+def way_to_studio() -> None:
+    if "studio" in _open_paths():
+        st.page_link(sitemap.page("studio"), label="Teaching? Print worksheets and keys in the studio")

@@ -1,5 +1,7 @@
 """The part of a page where someone brings a matrix of their own."""
 
+from typing import Any
+
 import streamlit as st
 
 from cfcore.labs.matrix import ReadMatrix, Side, read_matrix
@@ -15,6 +17,11 @@ _SCALES: dict[str, tuple[float, float] | None] = {
     },
 }
 _ANOTHER = "Another scale"
+
+
+def _kept(key: str) -> dict[str, Any]:
+    """A box that keeps its value while another page is shown."""
+    return {"key": key, "persist_state": "session"}
 
 
 def matrix_input(key: str, typed: str = "") -> ReadMatrix | None:
@@ -35,20 +42,19 @@ def matrix_input(key: str, typed: str = "") -> ReadMatrix | None:
         source = st.text_area(
             "Ratings, typed or pasted from a spreadsheet or Markdown",
             typed,
-            key=f"{key}-text",
             placeholder=_EXAMPLE,
             height=170,
             max_chars=50_000,
-            persist_state="session",
+            **_kept(f"{key}-text"),
         )
     left, right = st.columns(2)
-    rows_are = _WAYS_UP[left.selectbox("Each row is", list(_WAYS_UP), key=f"{key}-rows")]
-    chosen = right.selectbox("Scale", [*_SCALES, _ANOTHER], key=f"{key}-scale")
+    rows_are = _WAYS_UP[left.selectbox("Each row is", list(_WAYS_UP), **_kept(f"{key}-rows"))]
+    chosen = right.selectbox("Scale", [*_SCALES, _ANOTHER], **_kept(f"{key}-scale"))
     scale = _SCALES.get(chosen)
     if chosen == _ANOTHER:
         scale = (
-            left.number_input("Lowest rating", -1000.0, 1000.0, 0.0, 1.0, "%g", key=f"{key}-low"),
-            right.number_input("Highest rating", -1000.0, 1000.0, 100.0, 1.0, "%g", key=f"{key}-high"),
+            left.number_input("Lowest rating", -1000.0, 1000.0, 0.0, 1.0, "%g", **_kept(f"{key}-low")),
+            right.number_input("Highest rating", -1000.0, 1000.0, 100.0, 1.0, "%g", **_kept(f"{key}-high")),
         )
     if not source.strip():
         st.caption("Names are optional. For unrated, leave the cell blank or write - or ?.")

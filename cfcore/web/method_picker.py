@@ -1,6 +1,6 @@
 """The parts of a page that choose a method, and the options for drawing its problems, in plain words."""
 
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -9,6 +9,7 @@ from cfcore.labs.examples import LABS
 from cfcore.labs.options import LIMITS, asked_range
 from cfcore.recommender.method import Method, MethodSpec
 
+_Persist = Literal["session"] | None
 _OWN = "own"
 _SCALES = ((0.5, 5), (0, 5), (1, 3), (1, 7), (1, 10), (0, 10), (-2, 2))
 _CONVENTIONS = {
@@ -50,21 +51,25 @@ _CONVENTIONS = {
 }
 
 
-def pick_method(key: str, default: MethodSpec = "item-cosine") -> Method:
-    """A lab, or any conventions. Those that contradict an earlier choice are not offered."""
+def pick_method(key: str, default: MethodSpec = "item-cosine", kept: bool = False) -> Method:
+    """A lab, or any conventions that agree. If `kept`, they outlast a visit to another page."""
     start = Method.of(default)
     titles = {name: lab.title for name, lab in LABS.items()} | {_OWN: "Your own conventions"}
+    persist: _Persist = "session" if kept else None
     first = list(titles).index(start.preset if start.preset in LABS else _OWN)
-    name = st.selectbox("Lab", list(titles), first, titles.__getitem__, key=f"{key}-lab")
+    name = st.selectbox(
+        "Lab", list(titles), first, titles.__getitem__, key=f"{key}-lab", persist_state=persist
+    )
     if name != _OWN:
         st.caption(LABS[name].summary)
         st.session_state[f"{key}-last"] = name
         return Method.of(name)
     with st.container(border=True):
-        return _pick_conventions(key, Method.of(st.session_state.get(f"{key}-last", start)))
+        last = st.session_state.get(f"{key}-last")
+        return _pick_conventions(f"{key}-{last}", Method.of(last or start), persist)
 
 
-def _pick_conventions(key: str, start: Method) -> Method:
+def _pick_conventions(key: str, start: Method, persist: _Persist) -> Method:
     chosen: dict[str, Any] = {}
     row = st.container(horizontal=True)
 
@@ -72,12 +77,14 @@ def _pick_conventions(key: str, start: Method) -> Method:
         label, words = _CONVENTIONS[name]
         at = list(words).index(getattr(start, name)) if getattr(start, name) in words else 0
         chosen[name] = only or row.selectbox(
-            label, list(words), at, words.__getitem__, key=f"{key}-{name}", width=330
+            label, list(words), at, words.__getitem__, key=f"{key}-{name}", width=330, persist_state=persist
         )
 
     def amount(name: str, label: str) -> None:
         value = float(getattr(start, name))
-        chosen[name] = row.number_input(label, 0.0, 1e6, value, 1.0, "%g", key=f"{key}-{name}", width=140)
+        chosen[name] = row.number_input(
+            label, 0.0, 1e6, value, 1.0, "%g", key=f"{key}-{name}", width=140, persist_state=persist
+        )
 
     choose("between")
     choose("values")
@@ -87,7 +94,7 @@ def _pick_conventions(key: str, start: Method) -> Method:
     counts = list(dict.fromkeys([None, *range(1, 7), start.neighbours]))
     chosen["neighbours"] = row.selectbox(
         "Neighbours", [count or 0 for count in counts], counts.index(start.neighbours),
-        lambda count: str(count or "All"), key=f"{key}-neighbours", width=330,
+        lambda count: str(count or "All"), key=f"{key}-neighbours", width=330, persist_state=persist,
     ) or None  # fmt: skip
     choose("rank")
     choose("pool")
@@ -98,7 +105,9 @@ def _pick_conventions(key: str, start: Method) -> Method:
         "similarity" if sums and not chosen["neighbours"] and chosen["rank"] != "positive" else None,
     )
     if not sums or chosen["values"] == "residual":
-        chosen["clip"] = st.checkbox("Clip to the scale", start.clip, key=f"{key}-clip")
+        chosen["clip"] = st.checkbox(
+            "Clip to the scale", start.clip, key=f"{key}-clip", persist_state=persist
+        )
     row = st.container(horizontal=True)
     amount("shrink", "Shrinkage")
     if chosen.get("baseline") == "least-squares":

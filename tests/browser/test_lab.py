@@ -17,6 +17,8 @@ def test_the_handouts_lab_from_the_home_page_to_the_summary(new_server, open_pag
     server = new_server()
     page = open_page(server)
     page.goto("/")
+    settle(page)
+    assert accessibility_faults(page) == []
     page.get_by_role("button", name="Start the first lab").click()
     for item, liked in enumerate("001010", start=1):
         box(page, f"liked(M{item})").fill(liked)
@@ -43,9 +45,7 @@ def test_the_handouts_lab_from_the_home_page_to_the_summary(new_server, open_pag
     page.reload()
     expect(box(page, "score(M4)")).to_have_value("1.0")
     expect(field(page, "score(M1)")).to_have_attribute("data-status", "carried")
-    page.wait_for_function(
-        "() => !Object.keys(localStorage).join().includes('cflab:')"
-    )
+    page.wait_for_function("() => !Object.keys(localStorage).join().includes('cflab:')")
 
     server.kill()
     box(page, "sim(M5,M6)").fill("0,44")
@@ -173,6 +173,8 @@ def test_a_problem_file_opens_as_a_lab_and_its_names_stay_text(page):
     }
     content = json.dumps(cfcore.example("item-cosine").to_dict() | changes).encode()
     page.goto("/problem")
+    settle(page)
+    assert accessibility_faults(page) == []
     page.locator("input[type=file]").set_input_files(
         {"name": "mine.json", "mimeType": "application/json", "buffer": content}
     )

@@ -14,10 +14,10 @@ def open_part(page, name, sign):
 def test_the_simulated_catalogue_on_a_phone(server, open_page):
     page = open_page(server, viewport=PHONE)
     page.goto("/real-data")
-    expect(page.get_by_text("the films and the people are made up")).to_be_visible()
+    expect(page.get_by_text("the movies and the people are made up")).to_be_visible()
     recommendations = page.get_by_role("list", name="Recommendations").get_by_role("listitem")
     expect(recommendations).to_have_count(10)
-    page.get_by_role("combobox", name="Films that you like").fill("The Wild Machine")
+    page.get_by_role("combobox", name="Movies that you like").fill("The Wild Machine")
     page.get_by_role("option", name="The Wild Machine (Sci-fi)").click()
     page.keyboard.press("Escape")
     expect(recommendations.locator("small").filter(has_text="The Wild Machine").first).to_be_visible()
@@ -62,7 +62,7 @@ def test_the_operators_file_and_the_download(new_server, open_page, tmp_path):
         settings = {"CFLAB_MOVIELENS_URL": grouplens.url, "CFLAB_RATINGS": str(tmp_path / "club.csv")}
         page = open_page(new_server(no_proxy="127.0.0.1", **settings))
         page.goto("/real-data")
-        expect(page.get_by_text("200 ratings of 20 films")).to_be_visible()
+        expect(page.get_by_text("200 ratings of 20 movies")).to_be_visible()
         page.get_by_role("radio", name="MovieLens").click()
         expect(page.get_by_text("Commercial use needs")).to_be_visible()
         assert grouplens.requests == 0

@@ -35,7 +35,7 @@ def test_each_problem_prints_on_one_page_with_its_code(browser, paper, labels):
             pages = printed(page, html, paper)
             assert len(pages) == len(problems)
             assert all(problem.code in text for problem, text in zip(problems, pages, strict=True))
-            assert page.evaluate("[...document.fonts].map(font => font.status)") == ["loaded"]
+            assert page.evaluate("[...document.fonts].map(font => font.status)") == ["loaded"] * 2
 
 
 def test_a_worksheet_gives_no_answer_and_names_stay_text(browser):
@@ -79,6 +79,9 @@ def test_from_a_printed_set_to_its_marks(course_server, open_page):
     page.get_by_label("Or paste them").fill("\n".join(map("\t".join, rows)))
     page.get_by_role("button", name="Mark the papers").click()
     expect(page.get_by_text("Marked 1 of 1 papers, with a mean of 100%")).to_be_visible()
+    expect(page.get_by_role("row", name="Ada")).to_contain_text(problem.code)
+    settle(page)
+    assert accessibility_faults(page) == []
 
 
 def test_a_weak_matrix_is_mended_saved_and_opened_again_on_a_phone(server, open_page):
@@ -104,3 +107,6 @@ def test_a_weak_matrix_is_mended_saved_and_opened_again_on_a_phone(server, open_
     expect(page.get_by_text("Honest rounding is accepted")).to_be_visible()
     page.get_by_role("button", name="Try it in the lab").click()
     page.wait_for_url("**/item-cosine?problem=*")
+    expect(page.get_by_role("button", name="Check step 1")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("radio", name="Saved files")).to_be_checked()

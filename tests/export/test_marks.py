@@ -68,7 +68,8 @@ def test_the_blank_table_comes_back_filled_in_and_mistakes_are_named():
     book.save(saved := io.BytesIO())
     marks = mark_papers(saved.getvalue(), examples())
     assert [paper.mark for paper in marks.papers] == [1]
-    assert marks.tables()["Mistakes"][1][:2] == ["no-root", 1]
+    assert marks.tables()["Mistakes"][1][:2] == ["leaving out the square roots", 1]
+    assert marks.papers[0].diagnosis == "Q2 (leaving out the square roots); Q3, Q4, Q5, Q6, Q7 blank"
 
 
 def test_codes_are_found_as_people_copy_them():

@@ -10,9 +10,8 @@ from cfcore.grading.rounding import fixed
 from cfcore.recommender import experiments
 from cfcore.recommender.experiments import SIZES, STEPS, USUAL_SIZE, Curve
 from cfcore.recommender.method import PRESETS, Method
-from cfcore.web import charts
+from cfcore.web import charts, tables
 from cfcore.web.real_data.catalogue import Catalogue
-from cfcore.web.real_data.films import show_table
 
 FEWEST_RATINGS = 100
 FEW_CO_RATERS = 2
@@ -60,17 +59,17 @@ def _show_failure(catalogue: Catalogue) -> None:
         f"{verdict} The baseline alone has an RMSE of **{fixed(lecture.baseline, 3)}**. "
         f"With {USUAL_SIZE} neighbours it is **{fixed(error, 3)}**."
     )
-    pairs = catalogue.experiment("pairs", experiments.sample_pairs, "Sampling pairs of films", 0.2)
+    pairs = catalogue.experiment("pairs", experiments.sample_pairs, "Sampling pairs of movies", 0.2)
     if pairs.empty:
-        st.info("No two of the sampled films share a rater, so there are no neighbours to look at.")
+        st.info("No two of the sampled movies share a rater, so there are no neighbours to look at.")
         return
     chosen = pairs.loc[pairs["chosen"], "co_raters"]
     finding = (
-        f"of {len(chosen):,} neighbours chosen for a sample of these films, "
+        f"of {len(chosen):,} neighbours chosen for a sample of these movies, "
         f"{(chosen <= FEW_CO_RATERS).sum():,} rest on {FEW_CO_RATERS} co-raters or fewer"
     )
     st.markdown(
-        "If just one person rated both films, their cosine is +1 or −1 whatever that person thought. "
+        "If just one person rated both movies, their cosine is +1 or −1 whatever that person thought. "
         f"Choosing the largest |d| seeks out such accidents: **{finding}**."
     )
     st.plotly_chart(_scatter(pairs), config=charts.CONFIG, alt=f"|d| against co-raters: {finding}.")
@@ -101,7 +100,7 @@ def _show_mending(catalogue: Catalogue) -> None:
             [name, *(fixed(error, 3) for error in (curve.baseline, *curve.by_size.values()))]
             for name, curve in curves.items()
         ]
-        show_table(
+        tables.figures(
             "RMSE on held-out ratings", ["Method", "Baseline", *(f"L = {size}" for size in SIZES)], rows
         )
 
@@ -124,7 +123,7 @@ def _scatter(pairs: pd.DataFrame) -> go.Figure:
         for chosen, points in pairs.round(3).drop_duplicates().groupby("chosen")
     ]
     ticks = [step * 10**power for power in range(5) for step in (1, 2, 5)]
-    xaxis = {"type": "log", "tickvals": ticks, "title": {"text": "People who rated both films"}}
+    xaxis = {"type": "log", "tickvals": ticks, "title": {"text": "People who rated both movies"}}
     return charts.figure(data, 340, showlegend=True, xaxis=xaxis, yaxis={"title": {"text": "|d|"}})
 
 

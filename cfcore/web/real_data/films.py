@@ -1,6 +1,5 @@
-"""Recommendations, predicted ratings and similar films."""
+"""Recommendations, predicted ratings and similar movies."""
 
-from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cfcore.grading.rounding import fixed
-from cfcore.web import charts
+from cfcore.web import charts, tables
 from cfcore.web.real_data.catalogue import Catalogue
 from cfcore.web.widgets import plain
 
@@ -16,7 +15,7 @@ SHOWN = 10
 MOST_CHOSEN = 30
 _STYLE = f"<style>{Path(__file__).with_name('films.css').read_text(encoding='utf-8')}</style>"
 _MEASURES = {
-    "damped": ("Mended", "Cosines of residuals, trusted less when few people rated both films."),
+    "damped": ("Improved", "Cosines of residuals, trusted less when few people rated both movies."),
     "item-cosine": (
         "The handout's",
         "Cosines of raw ratings. They mostly say who watched what, liked or not.",
@@ -28,17 +27,17 @@ _MEASURES = {
 def show_recommendations(catalogue: Catalogue) -> None:
     asking, answer = st.columns([2, 3], gap="medium")
     with asking:
-        liked = _choose_films(catalogue, "Films that you like", "likes", 2)
+        liked = _choose_films(catalogue, "Movies that you like", "likes", 2)
         preset = _choose_measure("recommend", ["damped", "item-cosine"])
-        st.caption("As in the handout, a film's score is the sum of its similarities to the films you like.")
+        st.caption("As in the first lab, a movie's score is the sum of its similarities to those you like.")
     with answer:
         if not liked:
-            st.info("Choose a film or two that you like.")
+            st.info("Choose a movie or two that you like.")
             return
         model, profile = catalogue.model(preset), dict.fromkeys(liked, 1)
         best = model.recommend(profile, SHOWN).query("score > 0")
         if best.empty:
-            st.info("Too few people rated these along with anything else. Add a better-known film.")
+            st.info("Too few people rated these along with anything else. Add a better-known movie.")
             return
         reasons = model.reasons(profile, best["item"]).query("part > 0")
         colours = {item: charts.PALETTE[at % len(charts.PALETTE)] for at, item in enumerate(liked)}
@@ -74,12 +73,12 @@ def show_predictions(catalogue: Catalogue) -> None:
     model, titles = catalogue.model("damped"), catalogue.titles
     asking, answer = st.columns([2, 3], gap="medium")
     with asking:
-        seen = _choose_films(catalogue, "Films that you have seen", "seen", 3)
+        seen = _choose_films(catalogue, "Movies that you have seen", "seen", 3)
         ratings = {item: _rate(catalogue, item, model.scale, at) for at, item in enumerate(seen)}
     with answer:
         predicted = model.predict_for(ratings) if ratings else pd.DataFrame()
         if predicted.empty:
-            st.info("Rate a few films, and leave at least one to predict.")
+            st.info("Rate a few movies, and leave at least one to predict.")
             return
         best = predicted[:SHOWN]
         other = st.selectbox(
@@ -87,7 +86,7 @@ def show_predictions(catalogue: Catalogue) -> None:
             catalogue.searchable,
             index=None,
             format_func=titles.__getitem__,
-            placeholder="Your best film, or type another",
+            placeholder="Your best movie, or type another",
             key=f"real_traced_{catalogue.key}",
             persist_state="session",
         )
@@ -98,13 +97,13 @@ def show_predictions(catalogue: Catalogue) -> None:
         )
         st.plotly_chart(charts.waterfall(trace), config=charts.CONFIG, alt=charts.trace_in_words(trace))
         st.caption(
-            "The mean and two biases make the baseline. Each similar film that you rated then pushes it."
+            "The mean and two biases make the baseline. Each similar movie that you rated then pushes it."
         )
         rows = [
             (titles[item], fixed(centre), fixed(value))
             for item, centre, value in best.itertuples(index=False)
         ]
-        show_table("Your best predictions", ["Film", "Baseline", "Predicted"], rows)
+        tables.figures("Your best predictions", ["Movie", "Baseline", "Predicted"], rows)
 
 
 def _rate(catalogue: Catalogue, item: str, scale: tuple[float, float], place: int) -> float:
@@ -124,7 +123,7 @@ def _rate(catalogue: Catalogue, item: str, scale: tuple[float, float], place: in
 def show_similar(catalogue: Catalogue) -> None:
     film, measure = st.columns(2, gap="medium")
     item = film.selectbox(
-        "Film",
+        "Movie",
         catalogue.searchable,
         format_func=catalogue.titles.__getitem__,
         key=f"real_film_{catalogue.key}",
@@ -143,24 +142,11 @@ def show_similar(catalogue: Catalogue) -> None:
                 (catalogue.titles[other], fixed(d, 3), f"{n:,}") for other, d, n in films[:SHOWN].to_numpy()
             ]
             if rows:
-                show_table(name, ["Film", "d", "Co-raters"], rows)
+                tables.figures(name, ["Movie", "d", "Co-raters"], rows)
             elif preset == "item-cosine" and name == "Most opposite":
-                st.info("No film is opposite: positive ratings never have a negative cosine. Hence centring.")
+                st.info("No movie is opposite: positive ratings never have a negative cosine.")
             else:
-                st.info(f"{name}: none. Too few people rated this film along with others.")
-
-
-def show_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A name, then numbers, in each row."""
-    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in header)
-    body = "".join(
-        f'<tr><th scope="row">{escape(name)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in cells)}</tr>'
-        for name, *cells in rows
-    )
-    st.html(
-        f'{_STYLE}<div class="cf-figures" role="region" tabindex="0" aria-label="{escape(caption)}"><table>'
-        f"<caption>{escape(caption)}</caption><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
-    )
+                st.info(f"{name}: none. Too few people rated this movie along with others.")
 
 
 def _choose_films(catalogue: Catalogue, label: str, key: str, to_start: int) -> list[str]:

@@ -56,7 +56,7 @@ def choose_catalogue() -> Catalogue | None:
 
 def _described(catalogue: Catalogue, origin: str) -> Catalogue:
     size = (
-        f"{len(catalogue.ratings):,} ratings of {len(catalogue.titles):,} films by {catalogue.users:,} users"
+        f"{len(catalogue.ratings):,} ratings of {len(catalogue.titles):,} movies by {catalogue.users:,} users"
     )
     st.caption(f"{size}. {origin}")
     return catalogue
@@ -72,7 +72,7 @@ def _simulated() -> Catalogue:
         ratings.attrs["titles"] = Titles(simulated_titles(1200))
         return ratings
 
-    origin = "**Simulated:** the films and the people are made up. MovieLens has real ones."
+    origin = "**Simulated:** the movies and the people are made up. MovieLens has real ones."
     return _described(_shared_catalogue("simulated", FITTING, make), origin)
 
 
@@ -94,7 +94,7 @@ def _movielens() -> Catalogue | None:
     if not movielens.cache_file().exists():
         offer = st.empty()
         with offer.container(border=True):
-            st.markdown("About 100,000 real ratings of 9,700 films. This site downloads them once (1 MB).")
+            st.markdown("About 100,000 real ratings of 9,700 movies. This site downloads them once (1 MB).")
             st.caption(f"{CREDIT} {TERMS}")
             if not st.button("Download from GroupLens", type="primary", icon=":material/download:"):
                 return None

@@ -37,7 +37,7 @@ def _show_certificate(problem: Problem, taken: dict[Problem, Problem]) -> None:
         st.success("**Certified.** Honest rounding is accepted, and the classic mistakes are told apart.")
         return
     more = [f"And {len(weak) - _WEAKNESSES_SHOWN} more."] * (len(weak) > _WEAKNESSES_SHOWN)
-    st.warning(_listing("**Not certified.** You can still export it.", weak[:_WEAKNESSES_SHOWN] + more))
+    st.warning(_listing("**Not certified.** You can still use it.", weak[:_WEAKNESSES_SHOWN] + more))
     clicked = st.button("Find the nearest matrix that passes", icon=":material/build:")
     if nearest := result_of(clicked, jobs.mend, problem):
         st.info(_listing("**This would pass.**", differences(problem, nearest)))

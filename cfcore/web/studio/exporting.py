@@ -46,7 +46,12 @@ def show_export(person: Person, chosen: Chosen) -> float:
     """Gives the tolerance chosen."""
     row = st.container(horizontal=True, vertical_alignment="bottom")
     form = row.selectbox(
-        "Export as", list(_FORMATS), format_func=lambda form: _FORMATS[form][0], key="studio-form", width=205
+        "Export as",
+        list(_FORMATS),
+        format_func=lambda form: _FORMATS[form][0],
+        key="studio-form",
+        width=205,
+        persist_state="session",
     )
     with row:
         tolerance = pick_tolerance("studio-tolerance")

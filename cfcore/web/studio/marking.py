@@ -5,11 +5,12 @@ import streamlit as st
 from cfcore.course.csv_files import inert
 from cfcore.course.people import Person
 from cfcore.export.marks import Table
-from cfcore.web import widgets
+from cfcore.web import tables, widgets
 from cfcore.web.studio import jobs
 from cfcore.web.studio.running import file_url, pick_tolerance, result_of
 from cfcore.web.studio.shelves import SETS
 
+_ROWS_SHOWN = 100
 _EXAMPLE = "Student, Code, Q1, Q2, Q3\nSam Okoro, K7QD-M2XA, 0.81, 0.77, M1"
 
 
@@ -50,14 +51,15 @@ def _show_marks(marked: jobs.Marked) -> None:
             "Marks and feedback (Excel)", file_url(marked.token, "marks.xlsx"), primary=True
         )
         widgets.download_button("Marks (CSV)", file_url(marked.token, "marks.csv"))
-    _show_table(marked.marks)
+    _show_table("Marks", marked.marks)
     if marked.mistakes[1:]:
         st.subheader("Worth going over in class", anchor=False)
-        _show_table(marked.mistakes)
+        _show_table("Common mistakes", marked.mistakes)
 
 
-def _show_table(table: Table) -> None:
-    """A table on the page can be copied or saved into a spreadsheet too."""
-    headings, *rows = ([inert(cell) for cell in row] for row in table)
-    names = [f"{name} ({at + 1})" if headings.count(name) > 1 else name for at, name in enumerate(headings)]
-    st.dataframe([dict(zip(names, row, strict=True)) for row in rows], hide_index=True, placeholder="")
+def _show_table(label: str, table: Table) -> None:
+    """A table on the page can be copied into a spreadsheet too."""
+    headings, *rows = (["" if cell is None else inert(cell) for cell in row] for row in table)
+    tables.table(label, headings, rows[:_ROWS_SHOWN])
+    if len(rows) > _ROWS_SHOWN:
+        st.caption(f"The first {_ROWS_SHOWN} of {len(rows):,}. The downloads have them all.")

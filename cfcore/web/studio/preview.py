@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 import streamlit as st
-from markupsafe import Markup
 
 from cfcore.export.questions import Solved, answer_key, prompt, written
 from cfcore.export.worksheets import worksheets_and_keys
 from cfcore.labs.problem import Problem
+from cfcore.web import tables
 from cfcore.web.widgets import plain
 
 _VIEWS = ("Worksheet", "Key and mistakes", "Worked key")
@@ -41,11 +41,9 @@ def _show_key(solved: Solved) -> None:
         if not solved.slips:
             st.caption("No catalogued mistake changes this answer.")
             return
-        cell = 'style="padding: 0.2rem 1rem 0.2rem 0; text-align: left; vertical-align: top"'
-        row = Markup(f"<tr><th scope='row' {cell}>{{}}</th><td {cell}>{{}}</td></tr>")
-        rows = Markup().join(
-            row.format(written(slip.value), "Marked right here. " * slip.accepted + slip.question)
-            for slip in solved.slips
-        )
-        head = f"<tr><th {cell}>Gives</th><th {cell}>What the student is asked</th></tr>"
-        st.html(f'<table style="font-size: 0.9rem">{head}{rows}</table>')
+        values: dict[str, list[str]] = {}
+        for slip in solved.slips:
+            question = "Marked right here. " * slip.accepted + slip.question
+            values.setdefault(question, []).append(written(slip.value))
+        rows = [(" or ".join(gives), question) for question, gives in values.items()]
+        tables.table(f"Mistakes in {solved.label}", ["Gives", "What the student is asked"], rows)

@@ -37,4 +37,15 @@ def file_url(token: str, name: str) -> str:
 
 def pick_tolerance(key: str) -> float:
     advice = "Honest rounding is always accepted. This much more is allowed on each side."
-    return st.number_input("Tolerance", 0.0, 1.0, TOLERANCE, 0.005, "%.3f", key=key, help=advice, width=125)
+    return st.number_input(
+        "Tolerance",
+        0.0,
+        1.0,
+        TOLERANCE,
+        0.005,
+        "%.3f",
+        key=key,
+        help=advice,
+        width=125,
+        persist_state="session",
+    )

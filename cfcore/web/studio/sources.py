@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import streamlit as st
 
@@ -28,7 +29,7 @@ class Chosen:
 
 
 def drawn() -> Chosen:
-    method = pick_method("studio", "item-cosine")
+    method = pick_method("studio", kept=True)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     count = row.number_input(
         "Problems", 1, MOST_PROBLEMS, 30, key="studio-count", width=125, persist_state="session"
@@ -56,7 +57,7 @@ def _first(method: Method, seed: str, options: str) -> Problem:
 
 
 def own_matrix() -> Chosen | None:
-    method = pick_method("studio", "item-cosine")
+    method = pick_method("studio", kept=True)
     matrix = matrix_input("studio-matrix")
     if matrix is None:
         return None
@@ -64,13 +65,22 @@ def own_matrix() -> Chosen | None:
     return Chosen([problem], 1, problem)
 
 
+def _kept(name: str, *offer: Sequence[str]) -> dict[str, Any]:
+    """A choice outlasts a visit to another page, but not a change in what is offered."""
+    return {"key": f"studio-{name}-{hash(tuple(map(tuple, offer)))}", "persist_state": "session"}
+
+
 def _asking(matrix: ReadMatrix, method: Method) -> Problem:
     profile: dict[str, int] = {}
     if recommends(method):
-        likes = st.multiselect("The new user likes", matrix.items, matrix.usual_likes)
-        dislikes = st.multiselect(
-            "And dislikes", [item for item in matrix.items if item not in likes], placeholder="None"
+        likes = st.multiselect(
+            "The new user likes",
+            matrix.items,
+            matrix.usual_likes,
+            **_kept("likes", matrix.items, matrix.usual_likes),
         )
+        rest = [item for item in matrix.items if item not in likes]
+        dislikes = st.multiselect("And dislikes", rest, placeholder="None", **_kept("dislikes", rest))
         if not likes and not dislikes:
             raise ValueError("Choose a movie that the new user likes.")
         profile = dict.fromkeys(likes, 1) | dict.fromkeys(dislikes, -1)
@@ -81,7 +91,13 @@ def _asking(matrix: ReadMatrix, method: Method) -> Problem:
         others += [name_of(("predict", *pair)) for pair in blanks]
     offered = list(dict.fromkeys([*problem.ask, *others]))
     ask = st.multiselect(
-        "Ask for", offered, problem.ask, accept_new_options=True, wrap=True, placeholder="The usual cells"
+        "Ask for",
+        offered,
+        problem.ask,
+        accept_new_options=True,
+        wrap=True,
+        placeholder="The usual cells",
+        **_kept("ask", offered, problem.ask),
     )
     return matrix.problem(method, profile, ask=ask or None)
 
