@@ -11,8 +11,10 @@ from cfcore.export import lms
 from cfcore.export.lms import add
 from cfcore.export.questions import Range, Solved, answer_key, decimal, inward, title, written
 from cfcore.grading.band import HALF_A_HUNDREDTH
+from cfcore.labs.cells import name_of
 from cfcore.labs.hints import what_to_check
 from cfcore.labs.key import TOLERANCE, key_of
+from cfcore.labs.marking import grade
 from cfcore.labs.problem import Problem
 from cfcore.labs.steps import steps
 
@@ -47,18 +49,19 @@ def _numbers(problem: Problem, solved: Solved) -> Iterator[str]:
     for ends in solved.ranges:
         yield f"={_around(ends)}#{_RIGHT}"
     slips = [
-        (slip.value, slip.range, _in_gap(slip.question))
+        (slip.value, slip.range, slip.question)
         for slip in solved.slips
         if slip.range and isinstance(slip.value, float) and not slip.accepted
     ]
-    # A likelier mistake's range may cover another's very value, which then has to come first.
-    if any(
-        low <= value <= high for at, (value, _, _) in enumerate(slips) for _, (low, high), _ in slips[:at]
-    ):
-        for value, _, question in slips:
-            yield f"%0%{_around((value - HALF_A_HUNDREDTH, value + HALF_A_HUNDREDTH))}#{question}"
+    # A likelier mistake's range may cover another's very value. That value comes first, with the lab's words.
+    name = name_of(solved.cell)
+    for at, (value, _, question) in enumerate(slips):
+        if any(low <= value <= high for other, (_, (low, high), _) in enumerate(slips) if other != at):
+            said = grade(problem, {name: f"{value:.4f}"})[name]
+            feedback = _in_gap(said.message if said.mistake else question)
+            yield f"%0%{_around((value - HALF_A_HUNDREDTH, value + HALF_A_HUNDREDTH))}#{feedback}"
     for _, ends, question in slips:
-        yield f"%0%{_around(ends)}#{question}"
+        yield f"%0%{_around(ends)}#{_in_gap(question)}"
     yield f"%0%*#{_in_gap(what_to_check(problem.method, solved.cell))}"
 
 

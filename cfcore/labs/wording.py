@@ -144,7 +144,7 @@ def _similarities(problem: Problem) -> Lesson:
         "Similarities",
         f"Two {row}s are as similar as the cosine of the angle between their {values}. {norms}{shrink}",
         _similarity_formulas(method),
-        _similarity_contrast(method, shared),
+        _similarity_contrast(method),
     )
 
 
@@ -161,13 +161,13 @@ def _similarity_formulas(method: Method) -> tuple[str, ...]:
     )
 
 
-def _similarity_contrast(method: Method, shared: str) -> str:
+def _similarity_contrast(method: Method) -> str:
     differences = [
         words
         for differs, words in (
             (method.between == "users", "compares movies"),
             (method.values != "residual", "first subtracts a baseline from every rating"),
-            (method.norms == "all", f"takes the norms over the {shared}"),
+            (method.norms == "all", "takes the norms over shared ratings only"),
             (method.shrink, "shrinks nothing"),
         )
         if differs
@@ -253,6 +253,9 @@ def _predictions(problem: Problem) -> Lesson:
         "mean": f"Take the neighbours' raw ratings. {weighted}, add them up and {divide}.",
         "offset": f"Take {offsets}. {weighted}, add them up and {divide}. Add the result to {centre}.",
     }[method.combine]
+    if method.neighbours is None and method.rank != "positive":
+        which = " with the rating needed" if method.pool == "rated" else ""
+        text = f"Every other {row}{which} is a neighbour. {text}"
     if method.combine != "sum":
         text += _clip_sentence(problem)
     if method.pool == "all":

@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import openpyxl
@@ -12,7 +13,8 @@ import cfcore
 from cfcore.export.questions import labels
 from cfcore.export.workbooks import workbooks
 from cfcore.labs.cells import name_of
-from cfcore.labs.steps import ratings_grid
+from cfcore.labs.key import key_of
+from cfcore.labs.steps import ratings_grid, steps
 from tests.conftest import unavailable
 from tests.export.samples import AWKWARD_ITEMS, AWKWARD_USERS, awkward, examples, other_conventions
 
@@ -103,7 +105,14 @@ def test_solutions_are_formulas_and_the_follow_along_holds_no_answer(problem):
     hidden = [
         value for value in cfcore.solve(problem).values() if isinstance(value, float) and value * 60 % 1
     ]
-    assert hidden and not [value for value in hidden if pytest.approx(value, abs=1e-9) in numbers]
+    # A given cell may happen to equal an answer, as two of Chiang's users have the same residuals.
+    entries = [
+        entry for step in steps(problem) for grid in step.grids for row in grid.entries for entry in row
+    ]
+    given = [key_of(problem).exact[e] for e in entries if isinstance(e, tuple) and e not in problem.asked]
+    assert hidden
+    for value in map(partial(pytest.approx, abs=1e-9), hidden):
+        assert numbers.count(value) <= given.count(value)
 
 
 def test_names_stay_text():
