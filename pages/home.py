@@ -3,6 +3,7 @@ import streamlit as st
 from cfcore.labs.examples import LABS
 from cfcore.web import home
 
+home.course_name()
 st.title("Learn collaborative filtering by working it by hand", anchor=False)
 st.write("Every number is checked at once, however you round. If it is wrong, you find out why.")
 home.main_button()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cfcore.grading.rounding import short
+from cfcore.labs.asking import chooses_neighbours
 from cfcore.labs.cells import KINDS, STAGE, Cell
 from cfcore.labs.problem import Problem
 from cfcore.labs.wording import Lesson, lesson, mean_sides
@@ -105,8 +106,7 @@ def _groundwork(problem: Problem, asked: set[str]) -> list[str]:
     if "errors" in asked and any(cell[0] in ("rmse", "mse") for cell in problem.asked):
         needed += ["predictions"]
     if {"scores", "predictions", "neighbours"} & {*asked, *needed}:
-        chooses = method.neighbours is not None or method.rank == "positive"
-        needed += ["similarities"] + ["neighbours"] * chooses
+        needed += ["similarities"] + ["neighbours"] * chooses_neighbours(method)
     if "similarities" in {*asked, *needed}:
         needed += ["residuals"] * (method.values == "residual") + ["means"] * bool(mean_sides(method))
     return needed + ["means"] * ("residuals" in {*asked, *needed})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cfcore.grading.rounding import short
+from cfcore.labs.asking import chooses_neighbours
 from cfcore.labs.problem import Problem
 from cfcore.recommender.method import Method
 
@@ -36,16 +37,20 @@ def lesson(problem: Problem, step: str) -> Lesson:
     return _LESSONS[step](problem)
 
 
+def tastes(problem: Problem) -> str:
+    """likes M3 and M5, and dislikes M4"""
+    return ", and ".join(
+        f"{verb} {listed(items)}"
+        for verb, liking in (("likes", 1), ("dislikes", -1))
+        if (items := [item for item in problem.profile if problem.profile[item] == liking])
+    )
+
+
 def _likes(problem: Problem) -> Lesson:
-    liked = [item for item, liking in problem.profile.items() if liking > 0]
-    disliked = [item for item, liking in problem.profile.items() if liking < 0]
-    tastes = [
-        f"{verb} {listed(items)}" for verb, items in (("likes", liked), ("dislikes", disliked)) if items
-    ]
-    minus = ", −1 for a disliked one" if disliked else ""
+    minus = ", −1 for a disliked one" if -1 in problem.profile.values() else ""
     return Lesson(
         "The new user's likes",
-        f"A new user {', and '.join(tastes)}. That is their profile. Write it as a vector: "
+        f"A new user {tastes(problem)}. That is their profile. Write it as a vector: "
         f"1 for a liked movie{minus} and 0 for the rest.",
         contrast="The lecture predicts stars for users who have rated. This new user gives no stars at all.",
     )
@@ -214,7 +219,7 @@ def _neighbours(problem: Problem) -> Lesson:
 
 def _scores(problem: Problem) -> Lesson:
     method = problem.method
-    chosen = method.neighbours is not None or method.rank == "positive"
+    chosen = chooses_neighbours(method)
     over = "its neighbours on the profile" if chosen else "the movies on the profile"
     what = "count" if method.weights == "equal" else "add up its similarities to"
     against = " A disliked movie counts against it." if -1 in problem.profile.values() else ""

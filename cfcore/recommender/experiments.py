@@ -25,18 +25,18 @@ class Step:
 _ridge = replace(LECTURE, ridge=DAMPED.ridge)
 _shrunk = replace(_ridge, shrink=DAMPED.shrink)
 STEPS = (
-    Step("As in the lecture", "Least-squares baseline; each film keeps its L largest |d|.", LECTURE),
-    Step("+ ridge", "A film with one rating no longer gets a bias that explains it away.", _ridge),
-    Step("+ shrinking", "A similarity counts for less when few people rated both films.", _shrunk),
+    Step("As in the lecture", "Least-squares baseline; each movie keeps its L largest |d|.", LECTURE),
+    Step("+ ridge", "A movie with one rating no longer gets a bias that explains it away.", _ridge),
+    Step("+ shrinking", "A similarity counts for less when few people rated both movies.", _shrunk),
     Step(
         "+ per-user neighbours",
-        "The L neighbours are chosen among the films that this user has rated.",
+        "The L neighbours are chosen among the movies that this user has rated.",
         replace(_shrunk, pool="rated"),
     ),
-    Step("+ damping", "Only similar films count, and weak ones move the baseline less.", DAMPED),
+    Step("+ damping", "Only similar movies count, and weak ones move the baseline less.", DAMPED),
     Step(
         "+ learned weights",
-        "Weights are fitted together, so a film and its sequel do not count twice.",
+        "Weights are fitted together, so a movie and its sequel do not count twice.",
         replace(DAMPED, weights="learned"),
     ),
 )

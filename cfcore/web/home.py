@@ -6,7 +6,7 @@ import streamlit as st
 
 from cfcore.course import course
 from cfcore.labs.examples import LABS
-from cfcore.web import sitemap
+from cfcore.web import sitemap, widgets
 from cfcore.web.identity import visitor
 
 
@@ -18,6 +18,11 @@ def _open_paths() -> list[str]:
     return [
         path for path, entry in sitemap.entries().items() if person.role in entry.roles and path not in closed
     ]
+
+
+def course_name() -> None:
+    if current := course.current():
+        st.caption(widgets.plain(current.name))
 
 
 def main_button() -> None:

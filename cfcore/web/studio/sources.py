@@ -107,7 +107,7 @@ def problem_files() -> Chosen | None:
         "Problem files (JSON), or a set's zip", accept_multiple_files=True, key="studio-files"
     )
     if not files:
-        st.caption("Open problems that you saved earlier, to look them over or export them in another form.")
+        st.caption("These are the files that the studio saves with every export.")
         return None
     ids = [file.file_id for file in files]
     if st.session_state.get("studio-opened", [None])[0] != ids:
@@ -116,6 +116,6 @@ def problem_files() -> Chosen | None:
     at = 0
     if len(problems) > 1:
         at = st.selectbox(
-            "Look at", range(len(problems)), format_func=lambda at: f"{at + 1}. {problems[at].code}"
+            "Problem", range(len(problems)), format_func=lambda at: f"{at + 1}. {problems[at].code}"
         )
     return Chosen(problems, len(problems), problems[at])

@@ -10,7 +10,7 @@ from cfcore.course.lms import registration
 from cfcore.course.people import Person
 from cfcore.course.terms import Assignment
 from cfcore.grading.rounding import short
-from cfcore.web import sitemap
+from cfcore.web import sitemap, tables
 from cfcore.web.lms.running import show_scores
 from cfcore.web.records import grade_files
 from cfcore.web.teaching import parts
@@ -83,7 +83,7 @@ def _marks(students: list[Person], section: str | None) -> None:
         link = {"student": str(students[row].id)} | ({"id": column} if column.isdecimal() else {})
         st.switch_page(sitemap.page("gradebook"), query_params=link)
     rows = [_summary(titles[each.id], each, columns[each.id]) for each in listed]
-    parts.table("Each assignment", ["Assignment", "Out of", "Marked", "Missing", "Mean", "Median"], rows)
+    tables.table("Each assignment", ["Assignment", "Out of", "Marked", "Missing", "Mean", "Median"], rows)
     st.header("Grade files", anchor=False)
     grade_files.offer(section)
 

@@ -17,6 +17,7 @@ from cfcore.grading.rounding import short
 from cfcore.labs.cells import Cell, in_words
 from cfcore.labs.key import key_of
 from cfcore.labs.problem import Problem
+from cfcore.web import tables
 from cfcore.web.lab.view import SIGNS
 from cfcore.web.teaching import parts
 from cfcore.web.teaching.wording import HELP, percent
@@ -64,7 +65,7 @@ def show_mark(reader: Person, own: Terms, standing: Standing) -> None:
     ]
     attempts = "Attempts" if own.attempts is None else "Attempts left"
     headings = ["Box", "Last answer", *["Key"] * reader.is_staff, "Verdict", attempts, "Points", "Why"]
-    parts.table("The mark, box by box", headings, rows)
+    tables.table("The mark, box by box", headings, rows)
     st.caption(f"Each box is worth {short(each, 3)}, and keeps its best mark. Only the total is rounded.")
 
 
@@ -115,7 +116,7 @@ def show_attempts(reader: Person, assignment_id: int, student: Person) -> None:
             )
             for each in attempts
         ]
-        parts.table(
+        tables.table(
             f"Attempts on problem {problem.code}", ["When", "Box", "Typed", "Verdict", "Help", "Grader"], rows
         )
     if made[_MOST_ATTEMPTS_SHOWN:]:

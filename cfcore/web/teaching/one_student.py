@@ -8,7 +8,7 @@ from cfcore.course.gradebook import Standing
 from cfcore.course.people import Person
 from cfcore.course.regrade_requests import Request
 from cfcore.course.terms import LONGEST_TEXT, MOST_ATTEMPTS, Terms
-from cfcore.web import widgets
+from cfcore.web import tables, widgets
 from cfcore.web.teaching import marks, parts
 from cfcore.web.teaching.clocks import clock_input, instant_of
 from cfcore.web.widgets import plain
@@ -41,7 +41,7 @@ def show(staff: Person, student_id: int) -> None:
         )
         for own, standing in everything.values()
     ]
-    parts.table("Their assignments", ["Assignment", "Mark", "Due", "Notes"], rows)
+    tables.table("Their assignments", ["Assignment", "Mark", "Due", "Notes"], rows)
     listed = [own.assignment for own, _ in everything.values()]
     opened = [each for each in listed if each.opens_at <= now()] or listed[:1]
     own, standing = everything[parts.pick_assignment(listed, opened[-1]).id]
@@ -66,7 +66,7 @@ def show(staff: Person, student_id: int) -> None:
 def _log(staff: Person, student: Person) -> None:
     when = dates.calendar().when
     if rows := [(when(at), *rest) for at, *rest in history.staff_actions(staff, student)]:
-        parts.table("What staff did for this student", ["When", "Who", "Did", "Detail"], rows)
+        tables.table("What staff did for this student", ["When", "Who", "Did", "Detail"], rows)
     else:
         st.write("Staff have changed nothing for this student.")
 

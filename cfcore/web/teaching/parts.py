@@ -1,7 +1,7 @@
 """Small parts that the teaching pages share. Everything passed to them stays text unless it is Markup."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import streamlit as st
@@ -13,7 +13,7 @@ from cfcore.course.terms import Assignment, Phase
 from cfcore.labs.key import key_of
 from cfcore.labs.problem import Problem
 from cfcore.labs.steps import ratings_grid
-from cfcore.labs.wording import listed
+from cfcore.labs.wording import tastes
 from cfcore.web import sitemap
 from cfcore.web.lab import markup
 from cfcore.web.widgets import plain
@@ -32,39 +32,14 @@ def style() -> None:
     st.html(_STYLE)
 
 
-def table(label: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A real table, which a screen reader can walk. The first cell heads its row. Empty columns go."""
-    columns = [
-        column for column in zip(headings, *rows, strict=True) if any(cell != "" for cell in column[1:])
-    ]
-    headings, *rows = zip(*columns, strict=True)
-    head = _each('<th scope="col">{}</th>', headings)
-    body = _each(
-        "<tr>{}</tr>",
-        (_each('<th scope="row">{}</th>', row[:1]) + _each("<td>{}</td>", row[1:]) for row in rows),
-    )
-    whole = Markup("<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table>").format(head, body)
-    scroller = Markup('<div class="cf-table" role="group" aria-label="{}" tabindex="0">{}</div>')
-    st.html(str(scroller.format(label, whole)))
-
-
 def facts(entries: Mapping[str, object]) -> None:
     pairs = (Markup("<div><dt>{}</dt><dd>{}</dd></div>").format(*entry) for entry in entries.items())
     st.html(f'<dl class="cf-facts">{Markup().join(pairs)}</dl>')
 
 
-def _each(template: str, values: Iterable[object]) -> Markup:
-    return Markup().join(map(Markup(template).format, values))
-
-
 def problem_in_brief(problem: Problem, key: str) -> None:
     markup.show(markup.grid_html(ratings_grid(problem), key_of(problem).exact), key=key)
-    tastes = [
-        f"{verb} {listed(items)}"
-        for verb, sign in (("likes", 1), ("dislikes", -1))
-        if (items := [item for item, liking in problem.profile.items() if liking * sign > 0])
-    ]
-    new_user = f" The new user {', and '.join(tastes)}." if tastes else ""
+    new_user = f" The new user {tastes(problem)}." if problem.profile else ""
     st.caption(plain(f"Problem {problem.code} asks for {', '.join(problem.ask)}.{new_user}"))
 
 

@@ -9,7 +9,7 @@ from cfcore.course import assignments, dates, gradebook, live
 from cfcore.course.database import now
 from cfcore.course.live import Room
 from cfcore.course.people import STAFF, Person
-from cfcore.web import failures
+from cfcore.web import failures, tables
 from cfcore.web.identity import require
 from cfcore.web.teaching import parts
 from cfcore.web.widgets import plain
@@ -69,7 +69,7 @@ def _progress(room: Room) -> None:
         )
         for step in room.steps
     ]
-    parts.table(
+    tables.table(
         "Students at each step",
         ["Step", "Done", "Trying", f"Of {parts.counted(room.students, 'student')}"],
         rows,
@@ -81,7 +81,7 @@ def _mistakes(room: Room, most: int) -> None:
     said = Markup("<b>{}.</b> {}")
     rows = [(said.format(each.step, each.question), each.now, each.so_far) for each in room.mistakes[:most]]
     if rows:
-        parts.table(
+        tables.table(
             "Students who made each mistake",
             ["The feedback that they got", "Now", "So\N{NO-BREAK SPACE}far"],
             rows,
@@ -103,7 +103,7 @@ def _stuck(room: Room, assignment_id: int) -> None:
         for each in room.stuck[:_NAMES_SHOWN]
     ]
     if rows:
-        parts.table("Students who are stuck", ["Student", "Where"], rows)
+        tables.table("Students who are stuck", ["Student", "Where"], rows)
     else:
         st.write("Nobody seems to be.")
     if room.stuck[_NAMES_SHOWN:]:
