@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import pkgutil
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -14,6 +15,8 @@ import cfcore.web.routes
 from cfcore.course import sign_ins
 from cfcore.course.database import DatabaseDown
 from cfcore.web.guard import Guard
+
+OPEN_FILES = 10_240  # the most that macOS allows
 
 log = logging.getLogger("cflab")
 
@@ -34,12 +37,26 @@ chores = [(3600, sign_ins.tidy), *_gather("chores")]
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    _allow_many_connections()
+    # pandas and SciPy take over a second to load, which no visitor should wait for.
+    import_module("cfcore.web.real_data.sources")
     tasks = [asyncio.create_task(_repeat(seconds, chore)) for seconds, chore in chores]
     try:
         yield
     finally:
         for task in tasks:
             task.cancel()
+
+
+def _allow_many_connections() -> None:
+    """A student holds up to three, and many systems start a process with a limit of 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if most == resource.RLIM_INFINITY else min(OPEN_FILES, most)
+        if 0 < now < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 async def _repeat(seconds: float, chore: Callable[[], object]) -> None:
