@@ -1,16 +1,22 @@
 """Where this installation keeps its data."""
 
 import os
+from functools import cache
 from pathlib import Path
 
-from platformdirs import user_data_path
+from platformdirs import user_data_dir
 
 
 def data_folder() -> Path:
     """The folder for the database and caches, readable by its owner alone."""
-    folder = Path(os.environ.get("CFLAB_DATA") or user_data_path("cflab", appauthor=False))
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
+    return _made(os.environ.get("CFLAB_DATA") or user_data_dir("cflab", appauthor=False))
+
+
+@cache
+def _made(name: str) -> Path:
+    """Once, since every query asks where the database is."""
+    Path(name).mkdir(mode=0o700, parents=True, exist_ok=True)
+    return Path(name)
 
 
 def database_url() -> str:

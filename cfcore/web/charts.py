@@ -7,9 +7,13 @@ from itertools import cycle
 from typing import Any
 
 import plotly.graph_objects as go
+import streamlit as st
 
 from cfcore.grading.rounding import fixed, rounded
 from cfcore.recommender.trace import Trace
+
+Figure = dict[str, Any]
+"""Plotly's JSON. The lab sends it as it is, and pages pass it to `show`."""
 
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = (
@@ -45,7 +49,7 @@ def signed(number: float) -> str:
     return f"+{fixed(number)}" if rounded(number) > 0 else fixed(number)
 
 
-def figure(data: Sequence[Any], height: int, **layout: Any) -> go.Figure:
+def figure(data: Sequence[Any], height: int, **layout: Any) -> Figure:
     """Axes do not zoom, so that a finger on a chart still scrolls the page."""
     for axis in ("xaxis", "yaxis"):
         layout[axis] = _AXIS | layout.get(axis, {})
@@ -58,8 +62,13 @@ def figure(data: Sequence[Any], height: int, **layout: Any) -> go.Figure:
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
     }
+    return {"data": list(data), "layout": defaults | layout}
+
+
+def show(chart: Figure, alt: str, **options: Any) -> None:
     # Validating costs many times what the rest of a redraw does.
-    return go.Figure({"data": list(data), "layout": defaults | layout | {"template": {}}}, _validate=False)
+    unchecked = go.Figure(chart | {"layout": chart["layout"] | {"template": {}}}, _validate=False)
+    st.plotly_chart(unchecked, config=CONFIG, alt=alt, **options)
 
 
 def named_axis(names: Sequence[str], **more: Any) -> dict[str, Any]:
@@ -76,7 +85,7 @@ def heatmap(
     high: float,
     text: Sequence[Sequence[str]] | None = None,
     **layout: Any,
-) -> go.Figure:
+) -> Figure:
     """None is left blank. A range that spans zero gets two colours."""
     text = text or [["" if value is None else fixed(value) for value in row] for row in values]
     cells = {
@@ -104,7 +113,7 @@ def heatmap(
     )
 
 
-def waterfall(trace: Trace) -> go.Figure:
+def waterfall(trace: Trace) -> Figure:
     """From the first part to the prediction, one bar for each push."""
     labels, amounts = [name for name, _ in trace.parts], [amount for _, amount in trace.parts]
     bars = {
@@ -139,7 +148,7 @@ def trace_in_words(trace: Trace) -> str:
     return f"{parts or 'Nothing'}: together {fixed(trace.prediction)}."
 
 
-def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout: Any) -> go.Figure:
+def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout: Any) -> Figure:
     """Two vectors from the origin, with the angle between them marked."""
     (ax, ay), (bx, by) = tips.values()
     data: list[dict[str, Any]] = []
@@ -188,7 +197,7 @@ def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout:
     return figure(data, height, **layout)
 
 
-def stacked(bars: Sequence[str], parts: Mapping[str, Sequence[float]]) -> go.Figure:
+def stacked(bars: Sequence[str], parts: Mapping[str, Sequence[float]]) -> Figure:
     """A bar for each name, built from labelled parts."""
     data = [
         {

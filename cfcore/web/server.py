@@ -1,6 +1,7 @@
 """What surrounds the pages: routes, middleware and background chores."""
 
 import asyncio
+import gc
 import logging
 import pkgutil
 import sys
@@ -40,6 +41,9 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     _allow_many_connections()
     # pandas and SciPy take over a second to load, which no visitor should wait for.
     import_module("cfcore.web.real_data.sources")
+    # A full collection stops every check for a quarter of a second, and by default comes every few seconds.
+    gc.freeze()
+    gc.set_threshold(5_000, 10, 100)
     tasks = [asyncio.create_task(_repeat(seconds, chore)) for seconds, chore in chores]
     try:
         yield

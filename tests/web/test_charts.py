@@ -15,7 +15,7 @@ FIGURES = [
 
 @pytest.mark.parametrize("figure", FIGURES)
 def test_a_figure_is_valid_plotly_and_keeps_names_as_text(figure):
-    drawn = str(go.Figure(figure.to_plotly_json()).to_plotly_json())
+    drawn = str(go.Figure(figure).to_plotly_json())
     assert "&lt;a href" in drawn and "<a href" not in drawn
 
 

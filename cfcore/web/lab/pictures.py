@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import plotly.graph_objects as go
-
 from cfcore.course.boxes import Work
 from cfcore.grading.rounding import fixed
 from cfcore.labs import rules
@@ -22,8 +20,8 @@ Picture = dict[str, Any]
 _MOST_CHOICES = 120
 
 
-def _picture(title: str, figure: go.Figure | None, words: str, **more: object) -> Picture:
-    return {"title": title, "figure": figure and figure.to_plotly_json(), "words": words, **more}
+def _picture(title: str, figure: charts.Figure | None, words: str, **more: object) -> Picture:
+    return {"title": title, "figure": figure, "words": words, **more}
 
 
 def _angle(work: Work, wanted: str) -> Picture:

@@ -73,7 +73,7 @@ def _show(title: str, seen: Angle, span: tuple[float, float], movable: bool = Fa
         axis: {"title": {"text": f"User {user}", "standoff": 4}, "range": span, "dtick": 1}
         for axis, user in (("xaxis", 1), ("yaxis", 2))
     }
-    arrows = charts.arrows(seen.tips, 220, **axes).to_plotly_json()
+    arrows = charts.arrows(seen.tips, 220, **axes)
     spots = {
         "type": "scatter",
         "x": [x for x in _STARS for _ in _STARS],
@@ -92,12 +92,11 @@ def _show(title: str, seen: Angle, span: tuple[float, float], movable: bool = Fa
     tips = " and ".join(f"{movie} ({short(x)}, {short(y)})" for movie, (x, y) in seen.tips.items())
     degrees = "no angle" if seen.degrees is None else f"θ = {fixed(seen.degrees, 0)}°"
     st.markdown(f"**{title}**  \n{degrees}, cosine **{fixed(seen.cosine)}**")
-    st.plotly_chart(
+    charts.show(
         charts.figure(arrows["data"] + [spots] * movable, **arrows["layout"]),
         key=key,
         on_select=move_nearer if movable else "ignore",
         selection_mode="points",
-        config=charts.CONFIG,
         alt=f"{title}: {tips}, {degrees}",
     )
     if seen.degrees is None:

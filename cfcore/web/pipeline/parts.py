@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
@@ -41,8 +40,8 @@ def show_formulas(step: Lesson) -> None:
         st.latex(formula.replace("‖", r"\|"))
 
 
-def show_chart(key: str, figure: go.Figure, alt: str) -> None:
-    st.plotly_chart(figure, key=f"pipeline-{key}-chart", config=charts.CONFIG, alt=alt)
+def show_chart(key: str, figure: charts.Figure, alt: str) -> None:
+    charts.show(figure, alt, key=f"pipeline-{key}-chart")
 
 
 def show_notes(notes: Sequence[str]) -> None:

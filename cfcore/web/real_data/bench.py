@@ -3,7 +3,6 @@
 from functools import partial
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from cfcore.grading.rounding import fixed
@@ -72,7 +71,7 @@ def _show_failure(catalogue: Catalogue) -> None:
         "If just one person rated both movies, their cosine is +1 or −1 whatever that person thought. "
         f"Choosing the largest |d| seeks out such accidents: **{finding}**."
     )
-    st.plotly_chart(_scatter(pairs), config=charts.CONFIG, alt=f"|d| against co-raters: {finding}.")
+    charts.show(_scatter(pairs), f"|d| against co-raters: {finding}.")
 
 
 def _show_mending(catalogue: Catalogue) -> None:
@@ -94,7 +93,8 @@ def _show_mending(catalogue: Catalogue) -> None:
         picture = st.container()
         for name in st.pills("Compare with other labs' methods", list(LABS), selection_mode="multi"):
             curves[name] = _curve(catalogue, name, LABS[name], 0.5)
-        picture.plotly_chart(_lines(curves), config=charts.CONFIG, alt="RMSE against L. A table follows.")
+        with picture:
+            charts.show(_lines(curves), "RMSE against L. A table follows.")
     with st.expander("All the figures"):
         rows = [
             [name, *(fixed(error, 3) for error in (curve.baseline, *curve.by_size.values()))]
@@ -105,7 +105,7 @@ def _show_mending(catalogue: Catalogue) -> None:
         )
 
 
-def _scatter(pairs: pd.DataFrame) -> go.Figure:
+def _scatter(pairs: pd.DataFrame) -> charts.Figure:
     kinds = {
         False: ("Other pairs", {"color": charts.BLUE, "size": 5, "opacity": 0.5}),
         True: ("Chosen as neighbours", {"color": charts.RED, "size": 9, "symbol": "diamond", "opacity": 0.8}),
@@ -127,7 +127,7 @@ def _scatter(pairs: pd.DataFrame) -> go.Figure:
     return charts.figure(data, 340, showlegend=True, xaxis=xaxis, yaxis={"title": {"text": "|d|"}})
 
 
-def _lines(curves: dict[str, Curve]) -> go.Figure:
+def _lines(curves: dict[str, Curve]) -> charts.Figure:
     data: list[dict[str, object]] = [
         {
             "type": "scatter",

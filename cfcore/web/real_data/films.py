@@ -95,7 +95,7 @@ def show_predictions(catalogue: Catalogue) -> None:
         st.markdown(
             f"**{plain(titles[item])}**: we predict that you would give it **{fixed(trace.prediction)}**."
         )
-        st.plotly_chart(charts.waterfall(trace), config=charts.CONFIG, alt=charts.trace_in_words(trace))
+        charts.show(charts.waterfall(trace), charts.trace_in_words(trace))
         st.caption(
             "The mean and two biases make the baseline. Each similar movie that you rated then pushes it."
         )
