@@ -20,7 +20,7 @@ VISITS = 7
 
 
 def first_visits(url: str) -> list[float]:
-    """Seconds from asking for a lab, with an empty cache, until a box takes typing. The first meets a cold server."""
+    """Seconds from asking for a lab, with an empty cache, until a box takes typing."""
     times = []
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(

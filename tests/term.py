@@ -32,7 +32,11 @@ def mid_term(lab="item-cosine"):
     ada = make_person("instructor", "Ada Quill", email="ada@example.edu")
     nik = make_person("ta", "Nik Asteris", email="nik@example.edu")
     zoe = make_person(
-        name="Zoë Marchand", email="zmarchand@example.edu", student_id="00429", username="zmarchand", section="A"
+        name="Zoë Marchand",
+        email="zmarchand@example.edu",
+        student_id="00429",
+        username="zmarchand",
+        section="A",
     )
     sam = make_person(name="Sam Okoro", email="sokoro@example.edu", student_id="0070001", section="B")
     gone = make_person(name="Søren Brandt", email="sbrandt@example.edu")
@@ -55,7 +59,12 @@ def mid_term(lab="item-cosine"):
     guest = sign_ins.identify(None, "a guest's cookie")
     for person, seed in ((zoe, 1), (guest, 2)):
         problem = cfcore.generate("item-cosine", seed)
-        work.check(person, practice.open_problem(person, "item-cosine", problem), problem.code, right_answers(problem))
+        work.check(
+            person,
+            practice.open_problem(person, "item-cosine", problem),
+            problem.code,
+            right_answers(problem),
+        )
 
     token = passwords.claim(invitations.reset(ada, zoe.id).rpartition("/")[2], PASSWORD)
     invitations.reset(ada, sam.id)
@@ -81,7 +90,11 @@ def _link_to_an_lms(student, assignment):
     tables = {table for table in vars(lms).values() if isinstance(table, sa.Table)} | {password_tries}
     with transaction() as connection:
         for table in filter(tables.__contains__, metadata.sorted_tables):
-            needed = [c for c in table.c if (c.name in known or not c.nullable) and c is not table.autoincrement_column]
+            needed = [
+                c
+                for c in table.c
+                if (c.name in known or not c.nullable) and c is not table.autoincrement_column
+            ]
             row = {c.name: c.name if isinstance(c.type, sa.Text) else now() for c in needed}
             connection.execute(table.insert(), {name: known.get(name, value) for name, value in row.items()})
 
