@@ -102,7 +102,7 @@ def test_a_weak_matrix_is_mended_saved_and_opened_again_on_a_phone(server, open_
         page.get_by_role("link", name="Everything").click()
 
     page.get_by_role("radio", name="Saved files").click()
-    expect(page.get_by_text("Open problems that you saved")).to_be_visible()
+    expect(page.get_by_text("files that the studio saves")).to_be_visible()
     page.locator("input[type=file]").first.set_input_files(download.value.path())
     expect(page.get_by_text("Honest rounding is accepted")).to_be_visible()
     page.get_by_role("button", name="Try it in the lab").click()
