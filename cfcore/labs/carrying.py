@@ -16,7 +16,7 @@ def possible_range(problem: Problem, cell: Cell) -> tuple[float, float]:
     span, anything = high - low, float("inf")
     match cell[0]:
         case "sim":
-            return (0, 1) if problem.method.values == "raw" and low >= 0 else (-1, 1)
+            return -1, 1
         case "mean" | "pair_mean":
             # Blanks counted as zeros pull a mean below the scale, and that is a slip like any other.
             return min(low, 0), max(high, 0)
@@ -25,7 +25,7 @@ def possible_range(problem: Problem, cell: Cell) -> tuple[float, float]:
         case "baseline" | "predict" if problem.method.combine != "sum":
             return low - span, high + span
         case "score":
-            return -len(problem.profile), len(problem.profile)
+            return -len(problem.items), len(problem.items)
         case "norm" | "count" | "denominator" | "mse" | "baseline_mse":
             return 0, anything
     return -anything, anything

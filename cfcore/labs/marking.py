@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from cfcore.grading.names import read_names
-from cfcore.grading.rounding import short
+from cfcore.grading.reading import TOO_LARGE
 from cfcore.grading.typed import Unreadable, read_number
 from cfcore.grading.verdict import Verdict
 from cfcore.labs import carrying
@@ -23,6 +23,8 @@ GRADER_VERSION = 1
 MOST_ANSWERS = 5000
 RIGHT = "That is right."
 
+_LARGEST_ANSWER = 1e30
+"""Later cells square and scale an answer, which must not overflow."""
 _RATING_KINDS = ("mean", "baseline", "predict")
 
 
@@ -62,6 +64,8 @@ def _read(problem: Problem, cell: Cell, given: Any) -> Typed | Verdict:
     try:
         if cell[0] not in NAMING_KINDS:
             reading = read_number(text)
+            if abs(reading.value) > _LARGEST_ANSWER:
+                raise Unreadable(TOO_LARGE)
             return Typed(reading.value, reading.decimals, reading.shown)
         names = read_names(text, problem.items if cell[0] == "recommend" else problem.peers(cell[1]))
         if cell[0] == "recommend" and len(names) != 1:
@@ -157,10 +161,8 @@ class Paper:
             expected = len(self.key.exact[cell])
             if cell[0] == "neighbours" and self.problem.method.neighbours == expected != len(answer):
                 return f"The neighbourhood has {expected}, and you named {len(answer)}."
-        elif cell[0] == "sim":
-            low, high = carrying.possible_range(self.problem, cell)
-            if not low <= answer <= high:
-                return f"A cosine of these ratings lies between {short(low)} and {short(high)}."
+        elif cell[0] == "sim" and abs(answer) > 1:
+            return "A cosine lies between −1 and 1. Check the dot product and the two norms one at a time."
         return what_to_check(self.problem.method, cell)
 
 

@@ -109,6 +109,17 @@ def test_an_impossible_answer_carries_nothing():
     assert statuses({"sim(M1,M3)": "3", "sim(M1,M5)": "0.77", "score(M1)": "3.77"})[-1] == "wrong"
 
 
+def test_a_lost_sign_and_a_sum_over_every_movie_both_carry():
+    assert statuses({"sim(M1,M3)": "-0.81", "sim(M1,M5)": "0.77", "score(M1)": "-0.04"})[-1] == "carried"
+    assert statuses({"score(M4)": "3.47", "recommend": "M4"}) == ["wrong", "carried"]
+
+
+@pytest.mark.parametrize(("text", "status"), [("1e300", "unreadable"), ("10^29", "wrong")])
+def test_an_enormous_answer_breaks_no_later_cell(text, status):
+    answers = {"numerator(U8,M2)": text, "predict(U8,M2)": "1.23", "mse(test)": text, "rmse(test)": "2.34"}
+    assert statuses(answers, LECTURE) == [status, "wrong", status, "wrong"]
+
+
 def test_a_later_step_answered_first_is_graded_on_its_own():
     assert statuses({"sim(M1,M3)": "", "score(M1)": "1.58"}) == ["blank", "correct"]
     assert statuses({"score(M1)": "1.48"}) == ["wrong"]

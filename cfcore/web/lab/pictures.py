@@ -8,7 +8,6 @@ from cfcore.course.boxes import Work
 from cfcore.grading.rounding import fixed
 from cfcore.labs import rules
 from cfcore.labs.asking import every_similarity
-from cfcore.labs.carrying import possible_range
 from cfcore.labs.cells import PROFILE, Cell, name_of
 from cfcore.labs.key import key_of
 from cfcore.labs.tracing import trace
@@ -55,7 +54,8 @@ def _heatmap(work: Work) -> Picture:
     problem, sheet = work.problem, key_of(work.problem).exact
     cells = [[problem.pair("sim", a, b) for b in problem.rows] for a in problem.rows]
     values = [[sheet[cell] if work.knows(cell) else None for cell in row] for row in cells]
-    figure = charts.heatmap(values, problem.rows, problem.rows, *possible_range(problem, cells[0][0]))
+    never_negative = problem.method.values == "raw" and problem.scale[0] >= 0
+    figure = charts.heatmap(values, problem.rows, problem.rows, 0 if never_negative else -1, 1)
     return _picture(
         "The table as a heatmap", figure, "Darker is stronger. A gap fills in when you get it right."
     )
