@@ -8,9 +8,9 @@ from typing import Any
 
 from cfcore.grading.band import HALF_A_HUNDREDTH
 from cfcore.grading.rounding import fixed, short
-from cfcore.labs.cells import NAMING_KINDS, Cell, in_words, name_of
+from cfcore.labs.cells import NAMING_KINDS, Cell, name_of
 from cfcore.labs.examples import LABS
-from cfcore.labs.key import TOLERANCE, Key, key_of
+from cfcore.labs.key import TOLERANCE, Key, key_of, rounding_reach
 from cfcore.labs.problem import Problem
 from cfcore.labs.steps import Entry, steps
 
@@ -69,11 +69,6 @@ def labels(problem: Problem) -> dict[Cell, str]:
     return {cell: f"Q{number}" for number, cell in enumerate(asked, 1)}
 
 
-def prompt(cell: Cell) -> str:
-    words = in_words(cell)
-    return words[0].upper() + words[1:]
-
-
 def written(value: float | Names) -> str:
     return ", ".join(value) or "none" if isinstance(value, tuple) else fixed(value)
 
@@ -110,7 +105,7 @@ def _solved(key: Key, cell: Cell, label: str, tolerance: float) -> Solved:
         wrong, ends = _answer(key, result), None
         if not isinstance(wrong, tuple):
             # A band can be vast where a mistaken denominator may vanish.
-            band, reach = key.mistaken_band(cell, mistake).widened(HALF_A_HUNDREDTH), 0.1 + abs(wrong) / 4
+            band, reach = key.mistaken_band(cell, mistake).widened(HALF_A_HUNDREDTH), rounding_reach(wrong)
             ends = max(band.low, wrong - reach), min(band.high, wrong + reach)
         question, accepted = mistake.asked_for(key.exact.method), key.accepts(cell, wrong, tolerance)
         slip = Slip(mistake.id, mistake.name, question, wrong, ends, accepted)

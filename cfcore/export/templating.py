@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from cfcore.export import questions
 from cfcore.labs import printing, steps
-from cfcore.labs.cells import name_of
+from cfcore.labs.cells import name_of, prompt
 from cfcore.labs.problem import Problem
 from cfcore.labs.worked import Line, worked
 
@@ -32,9 +32,9 @@ def environment(finalize: Callable[[Any], Any] | None = None) -> Environment:
         finalize=finalize,
     )
     helpers = (
-        *(questions.labels, questions.printed, questions.prompt, questions.title, questions.written),
+        *(questions.labels, questions.printed, questions.title, questions.written),
         *(printing.as_html, printing.as_text, printing.formula_html),
-        *(steps.steps, steps.ratings_grid, example_lines, name_of, worked),
+        *(steps.steps, steps.ratings_grid, example_lines, name_of, prompt, worked),
     )
     templates.globals.update({helper.__name__: helper for helper in helpers})
     return templates

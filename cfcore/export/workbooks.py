@@ -9,9 +9,9 @@ from typing import Any
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from cfcore.export.cell_formulas import LAB, WORKING, Formula, Formulas
-from cfcore.export.questions import Solved, answer_key, labels, prompt, title, written
+from cfcore.export.questions import Solved, answer_key, labels, title, written
 from cfcore.export.spreadsheet import Book, book
-from cfcore.labs.cells import NAMING_KINDS, Cell
+from cfcore.labs.cells import NAMING_KINDS, Cell, prompt
 from cfcore.labs.key import TOLERANCE, key_of
 from cfcore.labs.problem import Problem
 from cfcore.labs.steps import Grid, ratings_grid, steps

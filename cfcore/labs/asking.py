@@ -64,18 +64,17 @@ def ladder(method: Method, rows: int, likes: int) -> tuple[list[str], list[str],
 def default_ask(problem: Problem) -> list[Cell]:
     """A few cells from each step of the method, leading up to one result."""
     if problem.profile and problem.candidates and problem.method.combine == "sum":
-        return ask_for_recommendation(problem)
+        return _for_recommendation(problem)
     unrated = [(u, m) for m in problem.items for u in problem.users if problem.rating(u, m) is None]
     targets = list(problem.held_out) or unrated or problem.pairs("train")
     user, item = max(targets, key=lambda pair: min(len(problem.rated[name]) for name in pair))
-    return ask_for_prediction(problem, user, item)
+    return _for_prediction(problem, user, item)
 
 
-def ask_for_recommendation(problem: Problem, similarities: list[Cell] | None = None) -> list[Cell]:
+def _for_recommendation(problem: Problem) -> list[Cell]:
     candidates = problem.candidates[:SCORES]
-    if similarities is None:
-        needed = [problem.pair("sim", item, liked) for item in candidates for liked in problem.profile]
-        similarities = _best_overlapping(problem, needed)
+    needed = [problem.pair("sim", item, liked) for item in candidates for liked in problem.profile]
+    similarities = _best_overlapping(problem, needed)
     return [
         *_groundwork(problem, similarities),
         *similarities,
@@ -85,14 +84,11 @@ def ask_for_recommendation(problem: Problem, similarities: list[Cell] | None = N
     ]
 
 
-def ask_for_prediction(
-    problem: Problem, user: str, item: str, similarities: list[Cell] | None = None
-) -> list[Cell]:
+def _for_prediction(problem: Problem, user: str, item: str) -> list[Cell]:
     row, column = problem.row_and_column(user, item)
-    if similarities is None:
-        others = [other for other in problem.rows if other != row]
-        useful = [other for other in others if column in problem.rated[other]] or others
-        similarities = _best_overlapping(problem, [problem.pair("sim", row, other) for other in useful])
+    others = [other for other in problem.rows if other != row]
+    useful = [other for other in others if column in problem.rated[other]] or others
+    similarities = _best_overlapping(problem, [problem.pair("sim", row, other) for other in useful])
     kinds = ["baseline_rmse", "rmse"] if problem.method.values == "residual" else ["rmse"]
     errors: list[Cell] = [(kind, "test") for kind in kinds]
     return [

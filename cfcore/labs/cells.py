@@ -71,6 +71,12 @@ def in_words(cell: Cell) -> str:
     return words.format(*arguments)
 
 
+def prompt(cell: Cell) -> str:
+    """Similarity of M1 and M3"""
+    words = in_words(cell)
+    return words[0].upper() + words[1:]
+
+
 def neighbours_cell(method: Method, row: str, column: str) -> Cell:
     """The neighbourhood that a score or prediction draws on."""
     return ("neighbours", row) if method.pool == "all" else ("neighbours", row, column)

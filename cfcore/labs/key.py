@@ -75,11 +75,15 @@ class Key:
         # A classic of this step, roughly worked, is likelier than an earlier step's carried exactly.
         suspects = [(gap, m) for gap, m in gaps if not matching or (m.public and m in own)]
         for gap, mistake in sorted(suspects, key=lambda entry: (entry[1] not in own, entry[0])):
-            # Bands cost far more than values, and rounding does not stray this far.
-            near = gap <= 0.1 + abs(answer) / 4
+            near = gap <= rounding_reach(answer)  # bands cost far more than values
             if near and self.mistaken_band(cell, mistake).holds(answer, HALF_A_HUNDREDTH):
                 return [mistake, *matching]
         return matching
+
+
+def rounding_reach(value: float) -> float:
+    """Rounding does not stray further than this from a mistake's value."""
+    return 0.1 + abs(value) / 4
 
 
 def same_answer(cell: Cell, a: Any, b: Any) -> Any:

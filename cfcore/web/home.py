@@ -10,13 +10,11 @@ from cfcore.web import sitemap, widgets
 from cfcore.web.identity import visitor
 
 
-def _open_paths() -> list[str]:
-    person = visitor()
-    if not course.current():
-        return [path for path, entry in sitemap.entries().items() if not entry.needs_course]
-    closed = sitemap.closed_to(person)
+def paths_open_to_visitor() -> list[str]:
+    person, in_course = visitor(), course.current() is not None
+    closed = sitemap.closed_to(person) if in_course else set()
     return [
-        path for path, entry in sitemap.entries().items() if person.role in entry.roles and path not in closed
+        path for path, entry in sitemap.entries().items() if not entry.objection(person, in_course, closed)
     ]
 
 
@@ -25,20 +23,18 @@ def course_name() -> None:
         st.caption(widgets.plain(current.name))
 
 
-def main_button() -> None:
+def main_button(open_paths: list[str]) -> None:
     labels = {
         "manage": "Set assignments",
         "assignments": "See your assignments",
         next(iter(LABS)): "Start the first lab",
     }
-    open_paths = _open_paths()
     path = next((path for path in labels if path in open_paths), None)
     if path and st.button(labels[path], type="primary"):
         st.switch_page(sitemap.page(path))
 
 
-def cards(summaries: Mapping[str, str]) -> None:
-    open_paths = _open_paths()
+def cards(summaries: Mapping[str, str], open_paths: list[str]) -> None:
     paths = [path for path in summaries if path in open_paths]
     if not paths:
         st.write("These are closed while an assignment is open.")
@@ -49,6 +45,6 @@ def cards(summaries: Mapping[str, str]) -> None:
             st.write(summaries[path])
 
 
-def way_to_studio() -> None:
-    if "studio" in _open_paths():
+def way_to_studio(open_paths: list[str]) -> None:
+    if "studio" in open_paths:
         st.page_link(sitemap.page("studio"), label="Teaching? Print worksheets and keys in the studio")

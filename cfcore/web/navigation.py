@@ -7,7 +7,6 @@ from pathlib import Path
 import streamlit as st
 
 from cfcore.course import course
-from cfcore.course.assignments import PAGE_CLOSED
 from cfcore.course.database import DatabaseDown
 from cfcore.course.people import Person
 from cfcore.web import failures, sitemap, widgets
@@ -34,7 +33,7 @@ def main() -> None:
         trouble = error  # the menu is still drawn, so that the address stays as it is
 
     entries = {**sitemap.entries(), **(_account_entries(person) if in_course else {})}
-    objections = {path: _objection(entry, person, in_course, closed) for path, entry in entries.items()}
+    objections = {path: entry.objection(person, in_course, closed) for path, entry in entries.items()}
     menus: dict[str, list[st.Page]] = {}
     for path, entry in entries.items():
         menus.setdefault(entry.menu, []).append(entry.page(visible=objections[path] is None))
@@ -55,18 +54,6 @@ def main() -> None:
         page.run()
     except failures.EXPECTED as error:
         failures.show(error)
-
-
-def _objection(entry: Entry, person: Person, in_course: bool, closed: set[str]) -> PermissionError | None:
-    if not in_course:
-        return PermissionError(course.NO_COURSE) if entry.needs_course else None
-    if entry.path in closed:
-        return PermissionError(PAGE_CLOSED)
-    try:
-        person.require(*entry.roles)
-    except PermissionError as refusal:
-        return refusal
-    return None
 
 
 def _account_entries(person: Person) -> dict[str, Entry]:

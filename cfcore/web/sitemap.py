@@ -7,7 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from cfcore.course import assignments
+from cfcore.course import assignments, course
 from cfcore.course.people import MEMBERS, STAFF, Person, Role
 from cfcore.labs.examples import LABS
 
@@ -32,6 +32,18 @@ class Entry:
     @property
     def script(self) -> Path:
         return SITE / "pages" / f"{self.path.replace('-', '_') or 'home'}.py"
+
+    def objection(self, person: Person, in_course: bool, closed: set[str]) -> PermissionError | None:
+        """Why this person may not open it, if they may not."""
+        if not in_course:
+            return PermissionError(course.NO_COURSE) if self.needs_course else None
+        if self.path in closed:
+            return PermissionError(assignments.PAGE_CLOSED)
+        try:
+            person.require(*self.roles)
+        except PermissionError as refusal:
+            return refusal
+        return None
 
     def page(self, visible: bool = True) -> st.Page:
         return st.Page(

@@ -1,6 +1,6 @@
 """Our own HTML and scripts on a Streamlit page."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from cfcore.grading.rounding import fixed, short
-from cfcore.labs.cells import Cell, in_words, name_of
+from cfcore.labs.cells import Cell, in_words, name_of, prompt
 from cfcore.labs.printing import as_html, formula_html
 from cfcore.labs.sheet import Sheet
 from cfcore.labs.steps import Grid
@@ -25,7 +25,7 @@ export default function (component) {{
 
 _templates = Environment(loader=PackageLoader("cfcore.web.lab"), autoescape=True, undefined=StrictUndefined)
 _templates.globals |= {
-    helper.__name__: helper for helper in (fixed, short, name_of, in_words, as_html, formula_html)
+    helper.__name__: helper for helper in (fixed, short, name_of, in_words, prompt, as_html, formula_html)
 }
 
 
@@ -49,6 +49,6 @@ def macros(template: str) -> Any:
     return _templates.get_template(template).module
 
 
-def grid_html(grid: Grid, sheet: Sheet, hidden: Collection[Cell] = ()) -> Markup:
-    """A table of a sheet's values, with a question mark for each hidden cell."""
-    return Markup(macros("grid.html").grid(grid, sheet, dict.fromkeys(hidden, "?")))
+def grid_html(grid: Grid, sheet: Sheet, mirrors: Mapping[Cell, str]) -> Markup:
+    """A table of a sheet's values, in which `mirrors` stand for the asked cells."""
+    return Markup(macros("grid.html").grid(grid, sheet, mirrors))

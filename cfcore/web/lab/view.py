@@ -19,7 +19,7 @@ from cfcore.labs.steps import Grid, Step, ratings_grid, steps
 from cfcore.labs.wording import listed, rounding_rule
 from cfcore.labs.worked import Line, worked
 from cfcore.web.lab import pictures
-from cfcore.web.lab.markup import macros
+from cfcore.web.lab.markup import grid_html, macros
 
 SIGNS = {
     "correct": ("✓", "Correct"),
@@ -142,7 +142,7 @@ class View:
 
     def grid(self, grid: Grid) -> Markup:
         mirrors = {cell: self.mirror(cell) for cell in self.problem.asked}
-        return Markup(macros("grid.html").grid(grid, key_of(self.problem).exact, mirrors))
+        return grid_html(grid, key_of(self.problem).exact, mirrors)
 
     def example(self, cell: Cell) -> tuple[Line, ...]:
         return worked(self.problem, cell, hidden=self.problem.asked).lines

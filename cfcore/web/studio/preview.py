@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import streamlit as st
 
-from cfcore.export.questions import Solved, answer_key, prompt, written
+from cfcore.export.questions import Solved, answer_key, written
 from cfcore.export.worksheets import worksheets_and_keys
+from cfcore.labs.cells import prompt
 from cfcore.labs.problem import Problem
 from cfcore.web import tables
 from cfcore.web.widgets import plain

@@ -38,7 +38,7 @@ def facts(entries: Mapping[str, object]) -> None:
 
 
 def problem_in_brief(problem: Problem, key: str) -> None:
-    markup.show(markup.grid_html(ratings_grid(problem), key_of(problem).exact), key=key)
+    markup.show(markup.grid_html(ratings_grid(problem), key_of(problem).exact, {}), key=key)
     new_user = f" The new user {tastes(problem)}." if problem.profile else ""
     st.caption(plain(f"Problem {problem.code} asks for {', '.join(problem.ask)}.{new_user}"))
 
