@@ -15,14 +15,15 @@ import click
 import sqlalchemy as sa
 from streamlit.testing.v1 import AppTest
 
-from cfcore.course import course, demo_students
+from cfcore.course import course
 from cfcore.course.accounts import people
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database import connections, problems
 from cfcore.course.database.connections import now, reading, transaction
 from cfcore.course.database.schema.assignments import standings
 from cfcore.course.database.schema.work import attempts, works
+from cfcore.course.demo import simulated_students
 from cfcore.course.marks import regrades
 from cfcore.course.work import work_store
 from cfcore.labs.examples import LABS
@@ -50,7 +51,7 @@ def build(size, count, lab):
         for assignment in (shared, each):
             for student in students:
                 own = work_store.load(student, assignments.open_work(student, assignment.id))
-                for answers in demo_students.checks(own.problem, random.uniform(0.4, 0.95), random):
+                for answers in simulated_students.checks(own.problem, random.uniform(0.4, 0.95), random):
                     work_store.check(student, own.id, own.problem.code, answers)
         for number in range(count - 2):
             copy = assignments.create(instructor, replace(shared, title=f"Week {number + 1}"))

@@ -15,7 +15,7 @@ from benchmarks.course import draw, timed
 from cfcore.course import course
 from cfcore.course.accounts import people
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database import connections
 from cfcore.course.database.connections import now, transaction
 from cfcore.course.database.schema.assignments import assignments as settings

@@ -15,7 +15,7 @@ from cfcore import memory
 from cfcore.course import course
 from cfcore.course.accounts import invitations, people
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database import connections
 from cfcore.course.database.connections import now, reading, transaction
 from cfcore.course.database.schema.assignments import standings

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from cfcore.course.accounts.people import MEMBERS
-from cfcore.course.assignments.terms import FOLLOW_UP
+from cfcore.course.assignments.assignment import FOLLOW_UP
 from cfcore.web import sitemap
 from cfcore.web.identity import require
 from cfcore.web.lab.page import show_practice

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import cfcore
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database.connections import now
 from cfcore.course.work import work_store
 from tests.people import make_person

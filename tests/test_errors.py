@@ -10,8 +10,7 @@ from starlette.applications import Starlette
 from starlette.testclient import TestClient
 from streamlit.testing.v1 import AppTest
 
-from cfcore import cli
-from cfcore.course import course
+from cfcore import cli, hosting
 from cfcore.course.assignments import issuing_ahead
 from cfcore.course.database import connections
 from cfcore.course.lms import remote
@@ -116,4 +115,4 @@ def test_addresses_that_a_library_cannot_read_get_a_clear_message(monkeypatch):
             connections.open_engine(address)
     monkeypatch.setenv("CFLAB_PUBLIC_URL", "https://[cf.example")
     with pytest.raises(InputError, match="CFLAB_PUBLIC_URL"):
-        course.public_url()
+        hosting.public_url()

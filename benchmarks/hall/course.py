@@ -10,7 +10,7 @@ import cfcore
 from cfcore.course import course
 from cfcore.course.accounts import invitations, passwords, people
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database.connections import now, reading, transaction
 from cfcore.course.database.schema.people import people as people_table
 from cfcore.course.database.schema.work import attempts

@@ -19,9 +19,9 @@ def room() -> None:
 @click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 def open_room(lab: str, hours: float, port: int, as_json: bool) -> None:
     """Open a room for LAB, a Markdown file or a shipped document, such as item-cosine or discussion."""
-    from cfcore.course.course import public_url
     from cfcore.course.rooms import rooms
     from cfcore.documents.shipped import text_of
+    from cfcore.hosting import public_url
 
     site = public_url() or f"http://localhost:{port}"
     opened, token = rooms.open_room(text_of(lab, drawn=True), hours=hours)

@@ -57,11 +57,11 @@ def _check_address(host: str, port: int) -> str:
 
 
 def _open_demo(address: str) -> None:
-    from cfcore.course import demo
+    from cfcore.course.demo import demo_course
     from cfcore.web.routes.demo import link_for
 
     click.echo("Simulating a class…")
-    people = demo.populate()
+    people = demo_course.populate()
     click.echo("Each link signs you in. Everything is thrown away when you stop the server.\n")
     for label, person in people.items():
         click.echo(f"  {label:<{max(map(len, people))}}  {address}{link_for(person)}")
@@ -72,7 +72,7 @@ def _run(host: str, port: int, address: str) -> None:
     memory.collect_seldom()  # or a fifth of the time that the imports take goes on collections
     from streamlit.web.cli import main as streamlit
 
-    from cfcore.course import course, hosting
+    from cfcore import hosting
     from cfcore.course.database import connections
     from cfcore.course.mail import smtp
     from cfcore.web.sitemap import SITE
@@ -83,7 +83,7 @@ def _run(host: str, port: int, address: str) -> None:
     hosting.framed_by()  # and so is a setting that cannot be used
     if not hosting.keeps_data():
         click.echo(hosting.WIPED, err=True)
-    click.echo(f"CF Lab is at {course.public_url() or address} (Ctrl+C stops it)")
+    click.echo(f"CF Lab is at {hosting.public_url() or address} (Ctrl+C stops it)")
     options = [f"--server.address={host}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
     streamlit(["run", str(SITE / "app.py"), *options], prog_name="streamlit", standalone_mode=False)
 

@@ -1,13 +1,9 @@
 """The one course that a deployment serves. With none, the app is an open practice tool."""
 
-import os
-import re
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
 from functools import cache
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 import sqlalchemy as sa
@@ -17,8 +13,6 @@ from cfcore.course.database.schema.people import course
 from cfcore.errors import InputError
 
 _CURRENT = sa.select(course.c.name, course.c.time_zone)
-
-_PATH = re.compile(r"(/(?!\.+(/|$))[\w.~+@%-]+)*", re.ASCII)  # safe as it is in HTML, scripts and cookies
 NO_COURSE = "There is no course here yet. Start one with “cflab course init”."
 
 
@@ -79,18 +73,3 @@ def _checked(name: str, time_zone: str) -> Course:
         advice = f"Did you mean {zones[near[0]]}?" if near else "Give one such as Europe/London."
         raise InputError(f"“{time_zone}” is not a time zone. {advice}")
     return Course(name, zones[typed])
-
-
-def public_url() -> str | None:
-    """The address that people use, from CFLAB_PUBLIC_URL, as a browser writes it, with no last slash."""
-    if not (address := os.environ.get("CFLAB_PUBLIC_URL", "").strip()):
-        return None
-    with suppress(ValueError):  # urlsplit refuses a stray bracket
-        url = urlsplit(address)
-        path = url.path.rstrip("/")
-        if url.scheme in ("http", "https") and url.hostname and _PATH.fullmatch(path) and not url.query:
-            host = url.netloc.lower().removesuffix(":443" if url.scheme == "https" else ":80")
-            return f"{url.scheme}://{host}{path}"
-    raise InputError(
-        "CFLAB_PUBLIC_URL must be an address such as https://cf.example.edu or https://www.example.edu/cf."
-    )

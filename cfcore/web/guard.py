@@ -9,9 +9,9 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cfcore.course import hosting
+from cfcore import hosting
 from cfcore.course.accounts.sign_ins import new_token
-from cfcore.course.course import public_url
+from cfcore.hosting import public_url
 from cfcore.web.failures import refusal
 from cfcore.web.http import cookies
 from cfcore.web.http.addresses import prefix

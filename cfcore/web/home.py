@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from cfcore.course import course
-from cfcore.course.assignments.terms import CLOSABLE
+from cfcore.course.assignments.assignment import CLOSABLE
 from cfcore.course.work.begun import Begun
 from cfcore.labs.examples import LABS, example
 from cfcore.web import sitemap

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from cfcore.course import course, hosting
+from cfcore import hosting
+from cfcore.course import course
 from cfcore.course.accounts.people import Person, Role
 from cfcore.course.assignments import assignments
 from cfcore.course.database.outages import DatabaseDown

@@ -14,8 +14,8 @@ from starlette.middleware import Middleware
 import cfcore.web.routes
 from cfcore import background, memory
 from cfcore.course.accounts import sign_ins
-from cfcore.course.assignments import downtime
 from cfcore.course.database.outages import DatabaseDown
+from cfcore.course.upkeep import downtime
 from cfcore.web.guard import Guard
 from cfcore.web.http.carried_guest import CarriedGuest
 from cfcore.web.http.sub_path import SubPath

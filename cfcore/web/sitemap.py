@@ -16,7 +16,7 @@ import streamlit as st
 from cfcore.course import course
 from cfcore.course.accounts.people import MEMBERS, STAFF, Person, Role
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import FOLLOW_UP
+from cfcore.course.assignments.assignment import FOLLOW_UP
 from cfcore.errors import NotAllowed
 from cfcore.labs.examples import LABS
 from cfcore.web.lab.page import show_lab

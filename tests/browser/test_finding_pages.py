@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from cfcore.course.assignments.terms import FOLLOW_UP
+from cfcore.course.assignments.assignment import FOLLOW_UP
 from cfcore.web import sitemap
 from tests.browser.harness import PHONE, accessibility_faults, settle
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import cfcore
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.sheet.rounding import fixed
 from tests.browser.harness import PHONE, accessibility_faults, pick, settle
 from tests.people import make_person

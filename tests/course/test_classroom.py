@@ -4,12 +4,12 @@ from datetime import timedelta
 
 import pytest
 
-from cfcore.course import demo, live
 from cfcore.course.accounts import people
 from cfcore.course.assignments import assignments
 from cfcore.course.database.connections import now, transaction
+from cfcore.course.demo import demo_course
 from cfcore.course.marks import gradebook, regrades
-from cfcore.course.work import reflections, work_store
+from cfcore.course.work import live_view, reflections, work_store
 from cfcore.errors import NotAllowed
 from tests.assignments import answer, make_assignment, opened
 from tests.people import make_person
@@ -29,14 +29,17 @@ def test_the_room_shows_progress_mistakes_and_who_is_stuck(database):
     work_store.check(quiet, mine.id, mine.problem.code, {SIM: OVERLAP_NORMS}, at=now() - timedelta(minutes=8))
     opened(absent, assignment)
 
-    progress = live.class_progress(ta, assignment.id, "Mon")
+    progress = live_view.class_progress(ta, assignment.id, "Mon")
     assert (progress.students, progress.finished, progress.working, progress.not_begun) == (
         4,
         1,
         2,
         (absent,),
     )
-    assert progress.steps[:2] == (live.StepProgress("Similarities", 1, 2), live.StepProgress("Scores", 1, 0))
+    assert progress.steps[:2] == (
+        live_view.StepProgress("Similarities", 1, 2),
+        live_view.StepProgress("Scores", 1, 0),
+    )
     commonest = progress.mistakes[0]
     assert (commonest.now, commonest.so_far) == (2, 3) and "shared ratings only" in commonest.question
     assert [(each.student, each.why) for each in progress.stuck] == [
@@ -44,7 +47,7 @@ def test_the_room_shows_progress_mistakes_and_who_is_stuck(database):
         (quiet, "Quiet for 8 min"),
     ]
     with pytest.raises(NotAllowed):
-        live.class_progress(done, assignment.id)
+        live_view.class_progress(done, assignment.id)
 
 
 def test_staff_edit_the_prompts_and_read_students_reflections_only(database):
@@ -64,11 +67,11 @@ def test_staff_edit_the_prompts_and_read_students_reflections_only(database):
 
 
 def test_the_demo_has_something_to_see_in_every_state():
-    instructor = demo.populate()["Instructor"]
+    instructor = demo_course.populate()["Instructor"]
     by_phase = {terms.phase(now()): terms.assignment for terms in assignments.all_terms()}
     assert by_phase.keys() == {"closed", "late", "open", "upcoming", "draft"}
     marks = {standing.points for standing in gradebook.standings(by_phase["closed"].id)}
     assert None in marks and len(marks) > 3
     assert any(standing.is_late(by_phase["late"]) for standing in gradebook.standings(by_phase["late"].id))
-    assert live.class_progress(instructor, by_phase["open"].id).mistakes
+    assert live_view.class_progress(instructor, by_phase["open"].id).mistakes
     assert not regrades.preview(instructor, by_phase["late"], regrade=True).changes

@@ -7,12 +7,12 @@ from unittest import mock
 import pytest
 import sqlalchemy as sa
 
-from cfcore.course import clock_recovery
 from cfcore.course.accounts import invitations, passwords, sign_ins
 from cfcore.course.accounts.people import SignInNeeded
 from cfcore.course.database import connections as storage
 from cfcore.course.database.connections import now, reading, transaction
 from cfcore.course.database.schema.lms import lti_platform, lti_scores
+from cfcore.course.upkeep import clock_recovery
 from cfcore.errors import InputError
 from cfcore.web import server
 from tests.people import make_person

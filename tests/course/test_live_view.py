@@ -1,8 +1,8 @@
 """Who the live view counts as working or stuck."""
 
-from cfcore.course import live
 from cfcore.course.database.connections import now
 from cfcore.course.marks import extensions
+from cfcore.course.work import live_view
 from tests.assignments import DAY, answer, make_assignment, opened, right_answers
 from tests.people import make_person
 
@@ -17,8 +17,8 @@ def test_nobody_works_on_what_has_closed_for_them(monkeypatch):
     for student in (late, extended):
         fail(student, assignment, "sim(M1,M3)")
     extensions.extend(ta, assignment.id, extended.id, now() + 5 * DAY)
-    monkeypatch.setattr(live, "now", lambda: now() + 2 * DAY)
-    progress = live.class_progress(ta, assignment.id)
+    monkeypatch.setattr(live_view, "now", lambda: now() + 2 * DAY)
+    progress = live_view.class_progress(ta, assignment.id)
     assert (progress.working, progress.unfinished) == (1, 1)
     assert [each.student for each in progress.stuck] == [extended]
 
@@ -29,7 +29,7 @@ def test_a_student_is_stuck_only_where_they_now_are(database):
     old, new = problem.ask[:2]
 
     def stuck():
-        return [each.cell for each in live.class_progress(ta, assignment.id).stuck]
+        return [each.cell for each in live_view.class_progress(ta, assignment.id).stuck]
 
     fail(student, assignment, old)
     assert stuck() == [old]

@@ -6,12 +6,11 @@ from datetime import timedelta
 
 import pytest
 
-from cfcore.course import live
 from cfcore.course.assignments import assignments
 from cfcore.course.database.connections import now
 from cfcore.course.marks import extensions, from_paper, gradebook, regrades, writing
 from cfcore.course.records import backup, next_term, personal
-from cfcore.course.work import history
+from cfcore.course.work import history, live_view
 from cfcore.course.work.progress import progress
 from cfcore.documents import shipped
 from cfcore.documents.parts import RubricItem
@@ -53,7 +52,7 @@ def test_each_part_earns_its_own_points_and_unmarked_writing_is_not_zero(sit, cl
     assert points(ann.student, quiz) is None
     give(ta, quiz, ann.student, 1)
     assert points(ann.student, quiz) == 6
-    assert [step.done for step in live.class_progress(ta, quiz.id).steps] == [1, 1, 0, 1, 1]
+    assert [step.done for step in live_view.class_progress(ta, quiz.id).steps] == [1, 1, 0, 1, 1]
     assert progress(ann.student).weakest
     assert "RUBRIC" not in "".join(ann.heard) and "SOLUTION-OF" not in "".join(ann.heard)
 

@@ -3,9 +3,10 @@
 import pytest
 
 from cfcore.course.accounts.people import Person
-from cfcore.course.assignments import assignments, downtime
+from cfcore.course.assignments import assignments
 from cfcore.course.database.connections import now
 from cfcore.course.marks import exams, extensions, gradebook, regrades, writing
+from cfcore.course.upkeep import downtime
 from cfcore.documents.parts import RubricItem
 from cfcore.errors import InputError, NotAllowed
 from tests.documents.setting import give, points

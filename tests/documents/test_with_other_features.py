@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from cfcore.course.accounts import people, sign_ins
-from cfcore.course.assignments import assignments, downtime
+from cfcore.course.assignments import assignments
 from cfcore.course.database.connections import now, transaction
 from cfcore.course.marks import exams, extensions, gradebook, writing
 from cfcore.course.records import backup, grade_files, next_term
@@ -14,6 +14,7 @@ from cfcore.course.reteaching import follow_ups
 from cfcore.course.rooms import credit, downloads, rooms, seats
 from cfcore.course.roster import membership
 from cfcore.course.roster.reading import Entry
+from cfcore.course.upkeep import downtime
 from cfcore.documents.parts import RubricItem
 from cfcore.errors import InputError
 from cfcore.grading.key import key_of

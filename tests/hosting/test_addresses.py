@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from cfcore.course.course import public_url
 from cfcore.errors import InputError
+from cfcore.hosting import public_url
 from cfcore.web.http.addresses import address
 from tests.web.test_guard import client
 

@@ -2,7 +2,8 @@ import io
 
 import pytest
 
-from cfcore.course import course, hosting
+from cfcore import hosting
+from cfcore.course import course
 from cfcore.course.records import backup
 from cfcore.course.roster import membership
 from cfcore.errors import InputError

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _base_url() -> str:
-    from cfcore.course.course import public_url
+    from cfcore.hosting import public_url
 
     return public_url() or "http://localhost:8501"
 

@@ -10,8 +10,9 @@ import sqlalchemy as sa
 from cfcore.course.accounts import audit
 from cfcore.course.accounts.people import MEMBERS, STAFF, Person, is_enrolled
 from cfcore.course.assignments import dates, issuing
+from cfcore.course.assignments.assignment import CLOSABLE, MOST_MINUTES, Assignment
 from cfcore.course.assignments.issuing import ASSIGNED, PREVIEW
-from cfcore.course.assignments.terms import CLOSABLE, GRACE, MOST_EXTRA_TIME, MOST_MINUTES, Assignment, Terms
+from cfcore.course.assignments.terms import GRACE, MOST_EXTRA_TIME, Terms
 from cfcore.course.database import problems
 from cfcore.course.database.connections import now, reading, transaction
 from cfcore.course.database.schema.assignments import assignments, standings

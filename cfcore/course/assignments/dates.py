@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from cfcore.course import course
-from cfcore.course.assignments.terms import DATES, Assignment
+from cfcore.course.assignments.assignment import DATES, Assignment
 from cfcore.course.course import NO_COURSE, Course
 from cfcore.errors import InputError
 

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from cfcore.background import Lane
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database import problems
 from cfcore.course.database.connections import insert_new, now, reading, transaction
 from cfcore.course.database.schema.assignments import assignments, standings

@@ -1,15 +1,17 @@
 """Writing a student's points on an assignment. Checks, regrades and overrides all come through here."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from cfcore.course.assignments.terms import Assignment, Waiting, counted_share
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database.connections import execute_each, now
 from cfcore.course.database.schema.assignments import standings as table
 
 Entry = dict[str, Any]
+Waiting = Literal["", "close", "staff"]
+"""What a mark waits for: an exam's close, or staff to mark some writing."""
 
 ONE_STANDING = (table.c.assignment_id == sa.bindparam("assignment")) & (
     table.c.person_id == sa.bindparam("person")
@@ -24,6 +26,19 @@ _SET_POINTS = (
         changed_at=sa.case((table.c.points.is_distinct_from(_POINTS), _AT), else_=table.c.changed_at),
     )
 )
+
+
+def counted_share(earned: float | None, override: float | None, adjustment: float) -> float | None:
+    """The share of the points that a student has, once staff have had their say. None is missing."""
+    if override is not None:
+        return override
+    return min(1, max(0, (earned or 0) + adjustment)) if adjustment else earned
+
+
+def adjustment_after(adjustment: float, was: float | None, earned: float | None) -> float:
+    """What is left of a reply's adjustment after a regrade. Points that it gave are not given twice."""
+    gain = max(0, (earned or 0) - (was or 0))
+    return adjustment - min(gain, max(0, adjustment))
 
 
 def entry(

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import requests
 
-from cfcore.course.course import public_url
 from cfcore.errors import InputError
+from cfcore.hosting import public_url
 
 TIMEOUT = 10.0  # seconds
 

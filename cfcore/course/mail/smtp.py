@@ -12,8 +12,8 @@ from email.mime.text import MIMEText
 from email.utils import formatdate, make_msgid
 from urllib.parse import unquote, urlsplit
 
-from cfcore.course.course import public_url
 from cfcore.errors import InputError
+from cfcore.hosting import public_url
 
 PATIENCE = 15  # seconds to wait for each reply
 OFF = "Mail is off. To turn it on, set CFLAB_SMTP_URL where CF Lab runs."

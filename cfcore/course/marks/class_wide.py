@@ -7,7 +7,7 @@ from typing import TypeVar
 import sqlalchemy as sa
 
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database.connections import reading, transaction
 from cfcore.course.database.schema.assignments import standings
 from cfcore.course.database.schema.people import people

@@ -11,7 +11,8 @@ from cfcore.course.accounts import audit
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments
 from cfcore.course.assignments.issuing import ASSIGNED
-from cfcore.course.assignments.terms import Terms, counted_share
+from cfcore.course.assignments.standing_store import counted_share
+from cfcore.course.assignments.terms import Terms
 from cfcore.course.database import problems
 from cfcore.course.database.connections import now, reading, transaction
 from cfcore.course.database.schema.assignments import assignments as settings

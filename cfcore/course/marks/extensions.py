@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from cfcore.course.accounts import audit
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments, dates, issuing
-from cfcore.course.assignments.terms import MOST_ATTEMPTS, MOST_EXTRA_TIME, MOST_MINUTES, Terms
+from cfcore.course.assignments.assignment import MOST_ATTEMPTS, MOST_MINUTES
+from cfcore.course.assignments.terms import MOST_EXTRA_TIME, Terms
 from cfcore.course.course import Course
 from cfcore.course.database import problems
 from cfcore.course.database.connections import now, reading, transaction, upsert

@@ -9,8 +9,9 @@ import sqlalchemy as sa
 from cfcore.course.accounts import audit, people
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments, issuing
-from cfcore.course.assignments.standing_store import ONE_STANDING, entry, record
-from cfcore.course.assignments.terms import LONGEST_TEXT, Assignment, Terms, Waiting
+from cfcore.course.assignments.assignment import LONGEST_TEXT, Assignment
+from cfcore.course.assignments.standing_store import ONE_STANDING, Waiting, entry, record
+from cfcore.course.assignments.terms import Terms
 from cfcore.course.database.connections import reading, transaction
 from cfcore.course.database.schema.assignments import standings as table
 from cfcore.course.database.schema.people import people as everyone

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from cfcore.course.accounts import audit, people
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import LONGEST_TEXT
+from cfcore.course.assignments.assignment import LONGEST_TEXT
 from cfcore.course.database.connections import now, reading, transaction
 from cfcore.course.database.schema.assignments import regrade_requests as table
 from cfcore.course.marks import gradebook

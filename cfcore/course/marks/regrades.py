@@ -12,9 +12,10 @@ import sqlalchemy as sa
 from cfcore.course.accounts import audit, people
 from cfcore.course.accounts.people import STAFF, Person, Role
 from cfcore.course.assignments import assignments, dates, standing_store
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.assignments.issuing import ASSIGNED
-from cfcore.course.assignments.standing_store import Entry
-from cfcore.course.assignments.terms import Assignment, Terms, Waiting, adjustment_after, counted_share
+from cfcore.course.assignments.standing_store import Entry, Waiting, adjustment_after, counted_share
+from cfcore.course.assignments.terms import Terms
 from cfcore.course.database import problems
 from cfcore.course.database.connections import execute_each, now, reading
 from cfcore.course.database.schema.assignments import assignments as settings

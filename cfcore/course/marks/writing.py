@@ -12,8 +12,8 @@ import sqlalchemy as sa
 from cfcore.course.accounts import audit, people
 from cfcore.course.accounts.people import STAFF, Person, is_enrolled
 from cfcore.course.assignments import assignments, standing_store
-from cfcore.course.assignments.standing_store import Entry
-from cfcore.course.assignments.terms import LONGEST_TEXT, Assignment, Waiting, adjustment_after
+from cfcore.course.assignments.assignment import LONGEST_TEXT, Assignment
+from cfcore.course.assignments.standing_store import Entry, Waiting, adjustment_after
 from cfcore.course.database.connections import execute_each, reading, transaction, upsert
 from cfcore.course.database.schema.assignments import rubric_items
 from cfcore.course.database.schema.people import people as everyone

@@ -13,7 +13,7 @@ from typing import IO
 
 import sqlalchemy as sa
 
-from cfcore.course import hosting
+from cfcore import hosting
 from cfcore.course.accounts import audit, sign_ins
 from cfcore.course.accounts.people import Person, authorise, is_enrolled
 from cfcore.course.database import connections

@@ -9,7 +9,7 @@ from cfcore.course import course
 from cfcore.course.accounts import audit
 from cfcore.course.accounts.people import Person, authorise
 from cfcore.course.assignments import assignments, dates
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database.schema import assignments as tables
 from cfcore.course.database.schema.lms import lti_key, lti_platform, oidc_provider
 from cfcore.course.database.schema.people import people

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from cfcore.course.accounts import people
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database import problems
 from cfcore.course.database.connections import reading
 from cfcore.course.database.schema.assignments import standings

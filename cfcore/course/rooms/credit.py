@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from cfcore.course.accounts import audit
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments, dates, standing_store
-from cfcore.course.assignments.terms import LONGEST_TITLE, Assignment
+from cfcore.course.assignments.assignment import LONGEST_TITLE, Assignment
 from cfcore.course.database.connections import now, reading
 from cfcore.course.database.schema.people import people
 from cfcore.course.database.schema.rooms import rooms as room_rows

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from cfcore.course import course, hosting
+from cfcore import hosting
+from cfcore.course import course
 from cfcore.course.accounts import audit, invitations, people, sign_ins
 from cfcore.course.accounts.people import MEMBERS, ROLE_NAMES, Person, Role, authorise
 from cfcore.course.database.connections import transaction

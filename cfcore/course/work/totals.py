@@ -9,8 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 import sqlalchemy as sa
 
 from cfcore.course.assignments import assignments, standing_store
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.assignments.issuing import ASSIGNED
-from cfcore.course.assignments.terms import Assignment, Terms, Waiting
+from cfcore.course.assignments.standing_store import Waiting
+from cfcore.course.assignments.terms import Terms
 from cfcore.course.database.connections import now, reading
 from cfcore.course.database.schema.assignments import standings
 from cfcore.course.database.schema.people import people

@@ -6,7 +6,7 @@ redirect to them. Wherever one is written into HTML or a script, it goes through
 
 from urllib.parse import unquote, urlsplit
 
-from cfcore.course.course import public_url
+from cfcore.hosting import public_url
 
 
 def prefix() -> str:

@@ -3,7 +3,7 @@
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
-from cfcore.course.course import public_url
+from cfcore.hosting import public_url
 from cfcore.web.http.addresses import address
 
 GUEST = "cflab_guest"

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from cfcore.course.assignments import assignments, dates, downtime
+from cfcore.course.assignments import assignments, dates
 from cfcore.course.assignments.terms import Terms
 from cfcore.course.database.connections import now
 from cfcore.course.marks import exams, gradebook
+from cfcore.course.upkeep import downtime
 from cfcore.course.work import practice, work_store
 from cfcore.documents.faults import Fault
 from cfcore.documents.reading import read_document

@@ -4,8 +4,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from cfcore.course import clock_recovery
 from cfcore.course.database import connections
+from cfcore.course.upkeep import clock_recovery
 
 
 def health(request: Request) -> Response:

@@ -10,7 +10,13 @@ import streamlit as st
 
 from cfcore.course.accounts import people
 from cfcore.course.assignments import assignments, dates
-from cfcore.course.assignments.terms import CLOSABLE, MOST_ATTEMPTS, MOST_MINUTES, MOST_POINTS, Assignment
+from cfcore.course.assignments.assignment import (
+    CLOSABLE,
+    MOST_ATTEMPTS,
+    MOST_MINUTES,
+    MOST_POINTS,
+    Assignment,
+)
 from cfcore.course.database import problems
 from cfcore.documents.reading import read_document
 from cfcore.errors import InputError

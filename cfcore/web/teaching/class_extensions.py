@@ -5,7 +5,7 @@ import streamlit as st
 from cfcore.course.accounts import people
 from cfcore.course.accounts.people import Person
 from cfcore.course.assignments import assignments, dates
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database.connections import now
 from cfcore.course.marks import extensions
 from cfcore.errors import InputError

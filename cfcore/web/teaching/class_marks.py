@@ -9,7 +9,7 @@ from markupsafe import Markup
 from cfcore.course.accounts import people
 from cfcore.course.accounts.people import Person
 from cfcore.course.assignments import assignments, dates
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.lms import registration
 from cfcore.course.marks import gradebook, regrade_requests
 from cfcore.sheet.rounding import short

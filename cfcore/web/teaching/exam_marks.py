@@ -7,7 +7,7 @@ import streamlit as st
 from cfcore.background import Job, Lane
 from cfcore.course.accounts.people import Person
 from cfcore.course.assignments import assignments, dates
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database.connections import now
 from cfcore.course.marks import exams
 from cfcore.web.teaching import parts

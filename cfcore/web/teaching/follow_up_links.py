@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from cfcore.course.assignments.terms import FOLLOW_UP
+from cfcore.course.assignments.assignment import FOLLOW_UP
 from cfcore.sheet.problem import Problem
 from cfcore.web import sitemap
 

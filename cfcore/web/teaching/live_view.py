@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import streamlit as st
 from markupsafe import Markup
 
-from cfcore.course import live
 from cfcore.course.accounts import people, projectors
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments, dates
 from cfcore.course.database.connections import now
-from cfcore.course.live import ClassProgress
+from cfcore.course.work import live_view
+from cfcore.course.work.live_view import ClassProgress
 from cfcore.web import failures
 from cfcore.web.http import cookies
 from cfcore.web.identity import require
@@ -55,7 +55,7 @@ def _refreshing(assignment_id: int, section: str | None, projector: bool) -> Non
         staff = require(*STAFF)
         if projectors.is_on(staff, _browser()) != projector:  # it was switched in another tab
             st.rerun()
-        progress = live.class_progress(staff, assignment_id, section)
+        progress = live_view.class_progress(staff, assignment_id, section)
     except failures.EXPECTED as error:
         failures.show(error)
         return
@@ -116,7 +116,7 @@ def _mistakes(progress: ClassProgress, most: int) -> None:
         _counts("Students who made each slip", "What was found in their working", progress.slips[:most])
 
 
-def _counts(caption: str, heading: str, faults: Sequence[live.CommonMistake]) -> None:
+def _counts(caption: str, heading: str, faults: Sequence[live_view.CommonMistake]) -> None:
     said = Markup("<b>{}.</b> {}")
     rows = [(said.format(each.step, each.question), each.now, each.so_far) for each in faults]
     tables.table(caption, [heading, "Now", "So\N{NO-BREAK SPACE}far"], rows)

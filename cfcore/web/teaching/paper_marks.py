@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cfcore.course.accounts.people import Person
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.marks import from_paper
 from cfcore.web.teaching import parts
 from cfcore.web.ui import tables, uploads, widgets

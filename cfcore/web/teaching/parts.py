@@ -8,7 +8,8 @@ import streamlit as st
 from markupsafe import Markup
 
 from cfcore.course.accounts.people import Person
-from cfcore.course.assignments.terms import Assignment, Phase
+from cfcore.course.assignments.assignment import Assignment
+from cfcore.course.assignments.terms import Phase
 from cfcore.course.marks.gradebook import Standing
 from cfcore.grading.key import key_of
 from cfcore.sheet.problem import Problem

@@ -9,7 +9,8 @@ import streamlit as st
 from cfcore.course.accounts import people
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments, dates
-from cfcore.course.assignments.terms import Assignment, Terms
+from cfcore.course.assignments.assignment import Assignment
+from cfcore.course.assignments.terms import Terms
 from cfcore.course.database import problems
 from cfcore.course.database.connections import now
 from cfcore.course.marks import gradebook, regrades

@@ -4,7 +4,8 @@ import streamlit as st
 
 from cfcore.course.accounts.people import Person
 from cfcore.course.assignments import assignments, dates
-from cfcore.course.assignments.terms import MOST_ATTEMPTS, MOST_EXTRA_TIME, MOST_MINUTES, Terms
+from cfcore.course.assignments.assignment import MOST_ATTEMPTS, MOST_MINUTES
+from cfcore.course.assignments.terms import MOST_EXTRA_TIME, Terms
 from cfcore.course.database.connections import now
 from cfcore.course.marks import extensions, gradebook, regrade_requests
 from cfcore.course.marks.gradebook import Standing

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from cfcore.course.assignments.terms import Assignment, Terms
+from cfcore.course.assignments.assignment import Assignment
+from cfcore.course.assignments.terms import Terms
 from cfcore.course.course import Course
 from cfcore.labs.examples import LABS
 from cfcore.sheet.family import method_of

@@ -11,8 +11,8 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 
 import streamlit as st
 
-from cfcore.course.course import public_url
 from cfcore.errors import InputError
+from cfcore.hosting import public_url
 from cfcore.sheet.rounding import short
 from cfcore.web.http.addresses import address, within_site
 from cfcore.web.ui import typed

@@ -11,7 +11,8 @@ import cfcore
 from cfcore import background
 from cfcore.course.accounts import people
 from cfcore.course.assignments import assignments, dates, issuing, issuing_ahead
-from cfcore.course.assignments.terms import SOLVERS, Assignment, Terms
+from cfcore.course.assignments.assignment import SOLVERS, Assignment
+from cfcore.course.assignments.terms import Terms
 from cfcore.course.database import problems
 from cfcore.course.database.connections import now, transaction
 from cfcore.course.marks import extensions, gradebook, regrades

@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 import cfcore
-from cfcore.course import demo_students
 from cfcore.course.assignments import assignments
 from cfcore.course.database.connections import now
+from cfcore.course.demo import simulated_students
 from cfcore.course.marks import extensions, gradebook, regrade_requests, regrades
 from cfcore.course.work import history, work_store
 from cfcore.documents import problem_part
@@ -87,7 +87,7 @@ def test_a_regrade_under_the_same_terms_finds_nothing_to_change(lab):
     for _ in range(12):
         student = make_person()
         mine, page = opened(student, assignment), {}
-        sent = list(demo_students.checks(mine.problem, 0.4, random))
+        sent = list(simulated_students.checks(mine.problem, 0.4, random))
         random.shuffle(sent)
         for minute, answers in enumerate(sent, -5):
             page |= answers  # a browser sends the boxes that have not changed too

@@ -7,7 +7,7 @@ import pytest
 
 from cfcore.course import course
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import DATES
+from cfcore.course.assignments.assignment import DATES
 from cfcore.course.records import backup, next_term
 from cfcore.course.work import reflections
 from cfcore.errors import InputError

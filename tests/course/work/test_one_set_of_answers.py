@@ -9,13 +9,13 @@ import pytest
 import sqlalchemy as sa
 
 import cfcore
-from cfcore.course import demo_students, live
 from cfcore.course.assignments import standing_store
 from cfcore.course.assignments.rules import Rules
 from cfcore.course.database.connections import now, transaction
 from cfcore.course.database.schema.work import attempts, works
+from cfcore.course.demo import simulated_students
 from cfcore.course.marks import extensions, gradebook, regrades
-from cfcore.course.work import history, work_store
+from cfcore.course.work import history, live_view, work_store
 from cfcore.course.work.box import boxes_from_json, boxes_to_json
 from cfcore.course.work.work import Work
 from cfcore.labs.examples import LABS
@@ -43,7 +43,7 @@ def points(student, assignment):
 def test_in_any_order_the_page_is_judged_as_one_paper_and_the_mark_is_its_best(lab):
     random, problem, fell = Random(lab), cfcore.example(lab), False
     for _ in range(15):
-        steps = list(demo_students.checks(problem, 0.5, random))
+        steps = list(simulated_students.checks(problem, 0.5, random))
         sent = steps + [{name: text} for step in steps for name, text in step.items()]
         random.shuffle(sent)
         page, paper, best = after(problem=problem), {}, 0
@@ -129,7 +129,7 @@ def test_staff_see_the_page_as_it_stands_and_the_mark_as_it_was_best(database):
     answer(student, assignment, {SCORE: "0.11"})
     answer(student, assignment, right_answers(HANDOUT) | {SIM: "0.71", SCORE: "1.48"})
     answer(student, assignment, {SIM: "0.81"})
-    progress = live.class_progress(ta, assignment.id)
+    progress = live_view.class_progress(ta, assignment.id)
     assert (points(student, assignment), progress.finished, progress.stuck) == (6, 0, ())
     made = [each for each in history.of_student(ta, assignment.id, student) if each.cell == SCORE]
     assert [(each.typed, each.status) for each in made[1:]] == [("1.48", "carried"), ("1.48", "wrong")]

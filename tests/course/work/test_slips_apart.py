@@ -1,8 +1,7 @@
 """A slip in the working is counted apart from a misconception."""
 
 import cfcore
-from cfcore.course import live
-from cfcore.course.work import practice, work_store
+from cfcore.course.work import live_view, practice, work_store
 from cfcore.course.work.progress import progress
 from tests.assignments import answer, make_assignment
 from tests.people import make_person
@@ -31,6 +30,6 @@ def test_the_live_view_counts_slips_beside_mistakes(database):
         (mistaken, OVERLAP_NORMS),
     ):
         answer(person, assignment, {SIM: typed})
-    room = live.class_progress(ta, assignment.id)
-    assert room.slips == (live.CommonMistake("Similarities", "Miscopied a number", 1, 2),)
+    room = live_view.class_progress(ta, assignment.id)
+    assert room.slips == (live_view.CommonMistake("Similarities", "Miscopied a number", 1, 2),)
     assert [(each.now, each.so_far) for each in room.mistakes] == [(1, 1)]

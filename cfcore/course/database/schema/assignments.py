@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from cfcore.course.database.metadata import UTCDateTime, metadata
 
-# `cfcore.course.assignments.terms.Assignment` explains the columns.
+# `cfcore.course.assignments.assignment.Assignment` explains the columns.
 assignments = sa.Table(
     "assignments",
     metadata,

@@ -12,7 +12,8 @@ import sqlalchemy as sa
 from cfcore.course.accounts import people
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.terms import Assignment, Terms
+from cfcore.course.assignments.assignment import Assignment
+from cfcore.course.assignments.terms import Terms
 from cfcore.course.database.connections import now, reading
 from cfcore.course.database.schema.work import attempts, problems, works
 from cfcore.course.work import totals

@@ -5,12 +5,13 @@ from datetime import datetime, timedelta
 from itertools import islice
 from random import Random
 
-from cfcore.course import course, demo_students
+from cfcore.course import course
 from cfcore.course.accounts import people
 from cfcore.course.accounts.people import Person
 from cfcore.course.assignments import assignments, dates, issuing
-from cfcore.course.assignments.terms import Assignment
+from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database.connections import now, transaction
+from cfcore.course.demo import simulated_students
 from cfcore.course.marks import extensions, gradebook, regrade_requests
 from cfcore.course.work import reflections, work_store
 from cfcore.labs.examples import example
@@ -125,7 +126,7 @@ def _work(
     with transaction() as connection:
         people.update(connection, student.id, seen_at=until)
     problem = work_store.load(student, work_id).problem
-    sent = list(islice(demo_students.checks(problem, skill, random), most_checks))
+    sent = list(islice(simulated_students.checks(problem, skill, random), most_checks))
     for number, answers in enumerate(sent, 1 - len(sent)):
         at = until + timedelta(minutes=2 * number)
         checked = work_store.check(student, work_id, problem.code, answers, at=at)

@@ -1,10 +1,10 @@
-"""What sort of host this is: whether its disk lasts, and which site shows it in a frame."""
+"""What sort of host this is: its address, whether its disk lasts, and which site shows it in a frame."""
 
 import os
 import re
+from contextlib import suppress
 from urllib.parse import urlsplit
 
-from cfcore.course.course import public_url
 from cfcore.errors import InputError
 from cfcore.settings import database_url
 
@@ -14,7 +14,23 @@ WIPED = (
 )
 _SPACES, _COMMUNITY_CLOUD = ".hf.space", ".streamlit.app"
 _PASSING_MACHINES = ("SPACE_ID", "DYNO", "K_SERVICE")  # set by Hugging Face, Heroku and Cloud Run
+_PATH = re.compile(r"(/(?!\.+(/|$))[\w.~+@%-]+)*", re.ASCII)  # safe as it is in HTML, scripts and cookies
 _ORIGIN = re.compile(r"https?://[A-Za-z0-9.-]+(:\d+)?")
+
+
+def public_url() -> str | None:
+    """The address that people use, from CFLAB_PUBLIC_URL, as a browser writes it, with no last slash."""
+    if not (address := os.environ.get("CFLAB_PUBLIC_URL", "").strip()):
+        return None
+    with suppress(ValueError):  # urlsplit refuses a stray bracket
+        url = urlsplit(address)
+        path = url.path.rstrip("/")
+        if url.scheme in ("http", "https") and url.hostname and _PATH.fullmatch(path) and not url.query:
+            host = url.netloc.lower().removesuffix(":443" if url.scheme == "https" else ":80")
+            return f"{url.scheme}://{host}{path}"
+    raise InputError(
+        "CFLAB_PUBLIC_URL must be an address such as https://cf.example.edu or https://www.example.edu/cf."
+    )
 
 
 def _name() -> str:
