@@ -4,6 +4,7 @@ A job is a function that can be pickled with its arguments and result. Keep Stre
 since the worker has to import that.
 """
 
+import math
 import os
 import pickle
 import signal
@@ -17,6 +18,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache, partial
+from importlib import import_module
 from typing import IO, Any, Generic, TypeVar
 
 from cfcore import memory
@@ -120,6 +123,18 @@ class Lane:
 
 _lanes: list[Lane] = []
 is_serving = False
+WORTH_SHARING_OUT = 100
+"""Fewer problems than this are ready before other processes have started."""
+
+
+@cache
+def on_every_core(module: str) -> Lane:
+    """For a command that has the machine to itself. The workers begin at once to import the jobs' module."""
+    cores = os.cpu_count() or 1
+    lane = Lane(cores, niceness=0, most_waiting=math.inf, remembers=True)
+    for _ in range(cores):
+        lane.submit(partial(_load, module))
+    return lane
 
 
 def stop_all() -> None:
@@ -216,6 +231,10 @@ def _send(pipe: IO[bytes], *message: Any, then: bytes = b"") -> None:
     pipe.write(pickle.dumps(message))
     pipe.write(then)
     pipe.flush()
+
+
+def _load(module: str) -> None:
+    import_module(module)
 
 
 def report(doing: str, share: float) -> None:

@@ -59,6 +59,10 @@ def generate(lab: str, count: int, seed: str | None, **options: Any) -> None:
 
     LAB is a lab's name, or a JSON file of conventions such as {"values": "binarised", "neighbours": 2}.
     """
+    from cfcore.background import WORTH_SHARING_OUT, on_every_core
+
+    if count >= WORTH_SHARING_OUT:
+        on_every_core("cfcore.labs.generator")  # so that its workers load the engine while this process does
     from cfcore.export.archives import check_size
     from cfcore.labs.generator import generate_set
 
@@ -119,7 +123,7 @@ def _export_problems(
 
 
 def _export_document(text: str, count: int, seed: str, forms: Sequence[str], **writing: Any) -> None:
-    from cfcore.export.formats import export_papers
+    from cfcore.export.paper_formats import export_papers
     from cfcore.export.papers import draw_papers
 
     with progress_bar("Drawing") as progress:

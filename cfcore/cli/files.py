@@ -69,8 +69,9 @@ def save(files: Mapping[Path, bytes], force: bool) -> None:
                 f"{path} is there already and differs, so nothing was written. "
                 "Choose another --out, or add --force."
             )
+    for folder in {path.parent for path in files}:
+        folder.mkdir(parents=True, exist_ok=True)
     for path, content in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
 
 

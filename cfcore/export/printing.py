@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from markupsafe import Markup
 
+from cfcore.export.answer_table import blank_table
 from cfcore.export.papers import Paper
 from cfcore.export.progress import Progress, no_progress, reporting
 from cfcore.export.questions import answer_key
@@ -16,6 +17,15 @@ from cfcore.sheet.steps import Step, rounding_rule
 
 _EMS_BESIDE_TEXT, _EMS_ACROSS_A_PAGE = 31, 51
 """The widest table that leaves room for text beside it, and the widest that fits a page of A4."""
+
+
+def printed_files(papers: Sequence[Paper], progress: Progress) -> dict[str, bytes]:
+    sheets, keys = papers_and_keys(papers, progress)
+    return {
+        "worksheets.html": sheets.encode(),
+        "keys.html": keys.encode(),
+        "answer-table.xlsx": blank_table(papers),
+    }
 
 
 def papers_and_keys(papers: Sequence[Paper], progress: Progress = no_progress) -> tuple[str, str]:

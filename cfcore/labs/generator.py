@@ -1,6 +1,5 @@
 """Certified random problems: the family draws them, and the first that earns a certificate is issued."""
 
-import os
 import secrets
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
@@ -9,19 +8,23 @@ from itertools import chain
 from random import Random
 from typing import Any
 
-from cfcore.background import Lane
+from cfcore.background import WORTH_SHARING_OUT, on_every_core
 from cfcore.errors import InputError
+from cfcore.labs.certificate import passed
 from cfcore.labs.options import drawing_for
 from cfcore.sheet.problem import Problem
 
 Seed = int | str | None
-Draw = Callable[..., Problem]
-"""Gives a set's problem by its number, and optionally the fingerprints that it must not repeat."""
+Finder = Callable[..., Iterator[Problem]]
+"""Finds a set's problem by its number, and optionally the fingerprints that it must not repeat.
+
+After it come any spare problems that the same search turned up.
+"""
 
 MOST_IN_A_SET = 10_000
-_WORTH_SHARING_OUT = 100
-"""A smaller set is ready before other processes have started."""
 _BATCH = 20
+_WITHOUT_SPARES = 100
+"""So many problems of a set have a search each, which varies them most and is quick enough."""
 
 
 def generate(method: Any, seed: Seed = None, **options: Any) -> Problem:
@@ -40,35 +43,42 @@ def generate_set(
         raise InputError(f"count must be a whole number from 1 to {MOST_IN_A_SET:,}.")
     if not (seed is None or type(seed) is int or isinstance(seed, str)):
         raise InputError("seed must be a whole number or text.")
-    draw = partial(_certified, method, options, secrets.token_hex(8) if seed is None else str(seed))
-    first = draw(0)  # at once, so that options that cannot be met are refused by this call
-    shared_out = every_core and count >= _WORTH_SHARING_OUT
-    rest = _on_every_core(draw, range(1, count)) if shared_out else map(draw, range(1, count))
-    return _without_repeats(chain([first], rest), draw)
+    search = partial(_certified, method, options, secrets.token_hex(8) if seed is None else str(seed))
+    first = next(search(0))  # at once, so that options that cannot be met are refused by this call
+    batches = [range(start, min(start + _BATCH, count)) for start in range(1, count, _BATCH)]
+    rest: Iterable[Iterable[Problem]]
+    if every_core and count >= WORTH_SHARING_OUT:
+        rest = on_every_core(__name__).in_order(partial(_all_drawn, search, batch) for batch in batches)
+    else:
+        rest = (_drawn(search, batch) for batch in batches)
+    return _without_repeats(chain([first], chain.from_iterable(rest)), search)
 
 
-def _without_repeats(problems: Iterable[Problem], draw: Draw) -> Iterator[Problem]:
+def _without_repeats(problems: Iterable[Problem], search: Finder) -> Iterator[Problem]:
     issued: set[Hashable] = set()
     for number, drawn in enumerate(problems):
-        problem = draw(number, issued) if drawn.fingerprint in issued else drawn
+        problem = next(search(number, issued)) if drawn.fingerprint in issued else drawn
         issued.add(problem.fingerprint)
         yield problem
 
 
-def _on_every_core(draw: Draw, numbers: range) -> Iterator[Problem]:
-    batches = (partial(_batch, draw, numbers[at : at + _BATCH]) for at in range(0, len(numbers), _BATCH))
-    lane = Lane(os.cpu_count() or 1, niceness=0, remembers=True)
-    return chain.from_iterable(lane.in_order(batches))
+def _drawn(search: Finder, numbers: range) -> Iterator[Problem]:
+    found: Iterator[Problem] = iter(())
+    for number in numbers:
+        if number >= _WITHOUT_SPARES and (spare := next(found, None)):
+            yield spare
+        else:
+            yield next(found := search(number))
 
 
-def _batch(draw: Draw, numbers: range) -> list[Problem]:
-    return list(map(draw, numbers))
+def _all_drawn(search: Finder, numbers: range) -> list[Problem]:
+    return list(_drawn(search, numbers))
 
 
 def _certified(
     method: Any, options: dict[str, Any], seed: str, number: int, issued: Collection[Hashable] = ()
-) -> Problem:
-    """Each number has a random stream of its own, so a set's problems can be drawn in any order."""
+) -> Iterator[Problem]:
+    """Each number has a random stream of its own, so a set's batches can be drawn in any order."""
     stream = f"{seed}\0{number}" if number else seed
     drawing = drawing_for(method, options, Random(stream.encode(errors="replace")))
     setbacks: Counter[str] = Counter()
@@ -79,7 +89,9 @@ def _certified(
         elif failure := next(draft.failures(), None):
             setbacks[failure.topic] += 1
         else:
-            return problem
+            yield problem
+            yield from (spare.problem for spare in drawing.spares() if passed(spare.failures()))
+            return
     raise InputError(_refusal(number, *drawing.refusal(setbacks)))
 
 

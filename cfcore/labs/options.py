@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from random import Random
 from typing import Any, ClassVar, Literal, NamedTuple, get_args
@@ -108,6 +108,10 @@ class Drawing(ABC):
 
         Candidates that it turns down itself are counted in `setbacks`, under the topic that they failed on.
         """
+
+    def spares(self) -> Iterable[Examiner]:
+        """Other candidates that came with the latest draft at little cost. Their numbers are unrelated."""
+        return ()
 
     @abstractmethod
     def refusal(self, setbacks: Counter[str]) -> tuple[str, list[str]]:

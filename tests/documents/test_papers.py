@@ -11,8 +11,8 @@ from cfcore.cli import cflab
 from cfcore.documents import shipped
 from cfcore.errors import InputError
 from cfcore.export import archives
-from cfcore.export.formats import export_papers
 from cfcore.export.marks import mark_papers
+from cfcore.export.paper_formats import export_papers
 from cfcore.export.papers import draw_papers, read_papers
 from tests.documents.setting import QUIZ
 

@@ -9,6 +9,7 @@ from cfcore.course.work import saved_sets
 from cfcore.errors import InputError
 from cfcore.export import archives, formats
 from cfcore.export.marks import Table, mark_papers
+from cfcore.export.paper_formats import export_papers
 from cfcore.export.papers import SET_FILE, draw_papers, read_papers, worksheets
 from cfcore.export.progress import Progress
 from cfcore.export.spreadsheet import tables_xlsx
@@ -64,7 +65,7 @@ def _progress(doing: str, start: float = 0, end: float = 1) -> Progress:
 
 def print_document(owner: int, text: str, count: int, seed: str) -> Made:
     papers = draw_papers(text, count, seed, _progress("Drawing", end=0.5))
-    files, _ = formats.export_papers(papers, "worksheet", _progress("Writing", start=0.5))
+    files, _ = export_papers(papers, "worksheet", _progress("Writing", start=0.5))
     offered = {name: files[name] for name in files if name != SET_FILE} | {
         "papers.zip": archives.zipped(files)
     }

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 from random import Random
 
 import pytest
@@ -14,7 +14,7 @@ import cfcore
 from cfcore.families.neighbourhood.examples import LABS
 from cfcore.families.neighbourhood.generating.conditions import Conditions
 from cfcore.grading.key import same_answer
-from cfcore.labs.certificate import weaknesses
+from cfcore.labs.certificate import is_certified, weaknesses
 from cfcore.labs.generator import generate_set
 from cfcore.labs.options import asked_range, drawing_for
 from cfcore.sheet.sheet import Sheet
@@ -215,10 +215,25 @@ def test_a_bad_set_is_refused_before_the_first_problem_is_asked_for():
         generate_set("item-cosine", 0, 1)
 
 
-def test_every_core_draws_the_same_set():
-    assert list(generate_set("item-cosine", 110, "a", every_core=True)) == list(
-        generate_set("item-cosine", 110, "a")
+def test_a_large_set_is_the_same_on_every_core_and_begins_with_a_smaller_one():
+    assert list(generate_set("item-cosine", 150, "a", every_core=True))[:130] == list(
+        generate_set("item-cosine", 130, "a")
     )
+
+
+def test_easy_problems_never_share_their_blanks_since_few_ratings_are_friendly():
+    problems = list(generate_set("item-cosine", 125, "a", difficulty="easy"))
+    assert not any(a.blanks == b.blanks for a, b in pairwise(problems))
+
+
+def test_problems_that_share_their_blanks_are_certified_and_have_other_ratings():
+    problems = list(generate_set("item-cosine", 140, "a"))
+    sharing = {at: (a, b) for at, (a, b) in enumerate(pairwise(problems), 1) if a.blanks == b.blanks}
+    assert len(sharing) > 10
+    assert min(sharing) >= 100
+    assert all(is_certified(later) for _, later in sharing.values())
+    alike = [a.rating(*pair) == b.rating(*pair) for a, b in sharing.values() for pair in a.pairs("train")]
+    assert sum(alike) / len(alike) < 0.4
 
 
 @pytest.mark.parametrize("lab", ["item-cosine", "user-pearson", "neighbourhood"])

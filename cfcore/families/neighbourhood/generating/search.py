@@ -5,7 +5,7 @@ once, and examine alone only those that survive.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from random import Random
 
@@ -44,6 +44,7 @@ class Search(Drawing):
         self.naming = Random(random.getrandbits(64))
         self.arrays = np.random.default_rng(random.getrandbits(64))
         self.work = 0
+        self._spares: Iterable[Conditions] = ()
 
     def drafts(self, setbacks: Counter[str]) -> Iterator[Conditions]:
         recipe = self.recipe
@@ -57,13 +58,19 @@ class Search(Drawing):
                 continue
             for matrix in self._matrices(outline, plan, setbacks):
                 self.work += _COST_OF_A_MATRIX
-                if draft := Chooser(matrix, self.wanted, self.random).completed(plan.cells):
+                if draft := self._completed(plan, matrix):
                     yield draft
                 else:
                     setbacks["cells"] += 1
 
+    def spares(self) -> Iterable[Conditions]:
+        return self._spares
+
     def refusal(self, setbacks: Counter[str]) -> tuple[str, list[str]]:
         return refusal(self.method, self.options, setbacks)
+
+    def _completed(self, plan: Plan, matrix: Conditions) -> Conditions | None:
+        return Chooser(matrix, self.wanted, self.random).completed(plan.cells)
 
     def _matrices(self, outline: Problem, plan: Plan, setbacks: Counter[str]) -> Iterator[Conditions]:
         """The examiner of each matrix that is worth a closer look."""
@@ -72,9 +79,13 @@ class Search(Drawing):
             return
         tried: set[bytes] = set()
         friendly = self.recipe.difficulty == "easy"
-        for examiner, _, hopeful in survivors(outline, plan, friendly, self.arrays, setbacks):
+        generations = survivors(outline, plan, friendly, self.arrays, setbacks)
+        for bred, (examiner, _, hopeful) in enumerate(generations):
             self.work += _COST_OF_A_BLOCK
             new = (matrix for matrix in hopeful if examiner.block[:, matrix].tobytes() not in tried)
+            # Bred matrices share most of their ratings, and friendly ones of an outline about half.
+            unrelated = () if bred or friendly else map(examiner.alone, new)
+            self._spares = filter(None, (self._completed(plan, matrix) for matrix in unrelated))
             for matrix in islice(new, _EXAMINED_ALONE):
                 tried.add(examiner.block[:, matrix].tobytes())
                 yield examiner.alone(matrix)
