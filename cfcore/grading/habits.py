@@ -43,13 +43,16 @@ what is copied."""
 PLAIN = len(_PLAIN)
 _STEADY, _ERRATIC = 243, 131
 """A steady habit treats each sort of step in one way. An erratic one decides afresh at every step."""
+_ROUNDING = PLAIN + _STEADY + _ERRATIC
+_CUTTING = [at for at, (named, _, _) in enumerate(_PLAIN) if named == _TWO]
+"""These plain habits come again after the rest, dropping the third decimal instead of rounding it."""
 _ODD_SHARE = 0.03
 """At each end of a range, the habits whose roundings all happened to go one way. They count as freaks."""
 
 
 def _drawn_habits() -> tuple[Values, NDArray[np.int_], Values]:
     """By sort of step, pattern and habit, the precision; then what each copies, and where halves go."""
-    random, count = np.random.RandomState(0), PLAIN + _STEADY + _ERRATIC  # its stream never changes
+    random, count = np.random.RandomState(0), _ROUNDING  # its stream never changes
     precisions = random.choice([_TWO, _THREE, _ALL], (_SORTS, _PATTERNS, count))
     precisions[:, :, : PLAIN + _STEADY] = precisions[:, :1, : PLAIN + _STEADY]
     copies = random.choice([_NOTHING, _FITTED, _EVERYTHING, _EVERYTHING], count)
@@ -57,16 +60,17 @@ def _drawn_habits() -> tuple[Values, NDArray[np.int_], Values]:
     for habit, (named, steps, copying) in enumerate(_PLAIN):
         precisions[:, :, habit], precisions[: _SUM + 1, :, habit] = named, steps
         copies[habit], halves[habit] = copying, 0.5 + 1e-6
-    return precisions, copies, halves
+    return precisions[:, :, _EVERY], copies[_EVERY], np.append(halves, [1e-6] * len(_CUTTING))
 
 
+_EVERY = np.array([*range(_ROUNDING), *_CUTTING])
 _PRECISIONS, _COPIES, _HALVES = _drawn_habits()
-_CHANCES = np.random.RandomState(1).random_sample((_PATTERNS, len(_HALVES)))
+_CHANCES = np.random.RandomState(1).random_sample((_PATTERNS, _ROUNDING))[:, _EVERY]
 """From 0 to 1, by pattern and habit."""
 
 
-def _to(precision: Values | float, values: Values) -> Values:
-    return np.copysign(np.floor(np.abs(values) * precision + _HALVES) / precision, values)
+def _to(precision: Values | float, values: Values, halves: Values = _HALVES) -> Values:
+    return np.copysign(np.floor(np.abs(values) * precision + halves) / precision, values)
 
 
 class Worked:
@@ -157,7 +161,7 @@ class HabitSheet(Sheet):
         """Whoever typed a rounded answer may have gone on from it, or from the digits in their calculator."""
         if cell.kind.choice:
             return answer
-        own = self.values_of(cell)
+        own = self._not_copied(cell)
         unseen = (2 * _CHANCES[int(abs(answer) * 100) % _PATTERNS] - 1) * HALF_A_HUNDREDTH
         unseen[:PLAIN] = 0
         held = np.where(np.abs(own - answer) <= HALF_A_HUNDREDTH, own, answer + unseen)
@@ -174,12 +178,20 @@ class HabitSheet(Sheet):
         if result is None or cell.kind.choice or not (cell.kind.printed_as or cell in self._on_the_page):
             return result
         copies = (_FITTED if cell.kind.printed_as else _EVERYTHING) <= _COPIES
-        return Worked(np.where(copies, _to(_TWO, result.values[0]), result.values))
+        return Worked(np.where(copies, _to(_TWO, result.values[0], _HALVES[_EVERY]), result.values))
 
     def values_of(self, cell: Cell) -> Values:
+        """What each habit of rounding gives."""
+        return self._not_copied(cell)[:_ROUNDING]
+
+    def cut_short(self, cell: Cell) -> Values:
+        """What each habit of cutting numbers short gives."""
+        return self._not_copied(cell)[_ROUNDING:]
+
+    def _not_copied(self, cell: Cell) -> Values:
         """What each habit gives when it has to work the cell out, and cannot copy it."""
         if self.parent is not None and self.inherits(cell):
-            return self.parent.values_of(cell)
+            return self.parent._not_copied(cell)
         result = self._by_hand(cell) if cell in self._on_the_page else self[cell]
         return np.empty(0) if result is None else result.values
 

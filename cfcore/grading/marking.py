@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from cfcore.errors import InputError
 from cfcore.grading import carrying, messages
 from cfcore.grading.diagnosis import mistakes_giving
+from cfcore.grading.final_answer import Asked
 from cfcore.grading.key import Answer, Key, key_of, same_answer
 from cfcore.grading.line import Line, leads_to
 from cfcore.grading.names import read_names
@@ -16,7 +17,7 @@ from cfcore.grading.reading import TOO_LARGE, NoValue
 from cfcore.grading.typed import Unreadable, read_number
 from cfcore.grading.verdict import Verdict
 from cfcore.grading.working import Finding, read_working, shows_right_working
-from cfcore.grading.zones import Zone, is_plausible, zone
+from cfcore.grading.zones import Zone, is_cut_short, is_plausible, zone
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.problem import Problem, Stage
 from cfcore.sheet.problem_file import checked_tolerance
@@ -80,8 +81,8 @@ def _read(problem: Problem, cell: Cell, given: Any) -> Typed | Verdict:
 
 
 def _read_number(key: Key, cell: Cell, text: str) -> Typed:
-    reading = read_number(text, cell.kind.name)
     is_bare = text.strip().lstrip("-−").replace(".", "", 1).isdigit()
+    reading = read_number(text) if is_bare else read_number(text, Asked.of(key.problem, cell))
     if not is_bare and reading.decimals in (0, 1) and not same_answer(reading.value, key.exact[cell]):
         # In "4.87 ≈ 5" the answer is 4.87, and the 5 only says how many stars that makes.
         links = Line(text).links
@@ -134,6 +135,8 @@ class Submission:
                 found = following if found is Zone.WRONG else found
         if any(_has_too_few_decimals(key, cell, typed) for key in (self.key, *own)):
             return messages.TOO_FEW_DECIMALS
+        if found is Zone.WRONG and any(is_cut_short(key, cell, typed.answer) for key in (self.key, *own)):
+            found = Zone.FREAK
         if found is not Zone.WRONG and not self._shows_a_fault(cell, typed, found, own[:1]):
             plausible = any(is_plausible(key, cell, typed.answer, self.tolerance) for key in (self.key, *own))
             return messages.undecided(found, bool(cell.kind.choice), plausible)

@@ -3,27 +3,25 @@
 import re
 from functools import lru_cache
 
+from cfcore.grading.final_answer import Asked, final_answer
 from cfcore.grading.reading import LONGEST, NUMBER, NoValue, Reading, Unreadable, plain_number
-from cfcore.grading.statements import final_answer
 
 __all__ = ["LONGEST", "Reading", "Unreadable", "read_number", "read_spelt"]
 
 _SIGNED = re.compile(f"[-+]?{NUMBER}")
+_ANYTHING = Asked()
 _UNDEFINED = re.compile(r"undef|not defined|\b(?:nan|n/a|none|error)\b")
 
 
 @lru_cache(maxsize=512)  # a box is read again whenever a later box is checked
-def read_number(text: str, name: str = "") -> Reading:
-    """The finite value of a number, an expression, or the last part of a line of working.
-
-    `name` is what is asked for, such as "sim". It tells the answer from other results on the line.
-    """
+def read_number(text: str, asked: Asked = _ANYTHING) -> Reading:
+    """The finite value of a number, an expression, or the last part of a line of working."""
     if len(text) > LONGEST:
         raise Unreadable(f"This is longer than {LONGEST:,} characters. Type just the final number.")
     return (
         plain_number(plain)
         if _SIGNED.fullmatch(plain := text.strip().replace("−", "-"))
-        else read_spelt(final_answer(text, name))
+        else read_spelt(final_answer(text, asked))
     )
 
 

@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 import numpy as np
 
+from cfcore.grading.diagnosis import mistakes_giving
 from cfcore.grading.habits import PLAIN, Values, gives
 from cfcore.grading.key import Answer, Key, same_answer
 from cfcore.sheet.band import HALF_A_HUNDREDTH
@@ -86,6 +87,15 @@ def _of_names(key: Key, cell: Cell, names: tuple[str, ...]) -> Zone:
     if key.contest(cell).allows(names):
         return Zone.RIGHT
     return Zone.WRONG if any(same_answer(names, value) for _, value in key.mistaken(cell)) else Zone.FREAK
+
+
+def is_cut_short(key: Key, cell: Cell, answer: Answer) -> bool:
+    """Whether right work gives this if every step drops its third decimal, and no known mistake does."""
+    if isinstance(answer, tuple) or not any(
+        band.holds(answer, _BESIDE_THE_BAND) for band in key.bands_of(cell)
+    ):
+        return False  # too far off to be worth working out the habits, which is slow
+    return gives(key.habits.cut_short(cell), answer) and not mistakes_giving(key, cell, answer)
 
 
 def is_plausible(key: Key, cell: Cell, answer: Answer, tolerance: float) -> bool:

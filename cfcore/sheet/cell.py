@@ -81,6 +81,8 @@ class Kind:
     """Why the problem's cell can be solved but is too much work to ask for, if it is."""
 
     # Marking
+    also_called: tuple[str, ...] = ()
+    """How else students' labels for it begin, as in `cos = 0.81`."""
     mistakes: tuple[Mistake, ...] = ()
     range: Callable[[Any], Range] = lambda problem: _ANYWHERE
     from_givens: bool = False

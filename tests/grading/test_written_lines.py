@@ -5,7 +5,6 @@ import random
 import pytest
 
 import cfcore
-from cfcore.grading.typed import Unreadable, read_number
 
 HANDOUT, CENTRED, LECTURE = map(cfcore.example, ("item-cosine", "centred-cosine", "neighbourhood"))
 
@@ -36,6 +35,9 @@ def underlined(marked_text, cell="sim(M1,M3)", problem=HANDOUT):
         "sim = 22/27.11 = 0.81, where 27.11 = 5.92*4.58",
         "0.81 because the dot product is 22",
         "I got 0.81 ✓",
+        "dot = 22 norms = 27.11 d = 0.81",
+        "sim(M1,M5) = 0.77, sim(M1,M3) = 0.81",
+        "sim = 22/27.11 = 0.8115, so 0.81",
     ],
 )
 def test_the_answer_is_found_among_steps_and_words(text):
@@ -51,14 +53,25 @@ def test_the_answer_is_found_among_steps_and_words(text):
         "22/27.11 = 0.81, norm = √735 = 27.11",
         "sim(M1,M3) = 0.81, sim(M1,M5) = 0.77",
         "22/27.11 = 0.81 or 20/27.11 = 0.74",
+        "22/27.11 = 0.81, 20/26 = 0.77",
+        "22/27.11 = 0.81\n20/26 = 0.77",
+        "0.81, sim(M1,M5) = 0.77",
+        "cos = 0.81, sim(M1,M5) = 0.77",
+        "cos = 0.81, distance = 1 - 0.81 = 0.19",
+        "22/27.11 = 0.81, check: 0.81*27.11 = 22",
+        "0.81 but sim(M1,M5) = 0.77",
+        "0.81 with dot = 22",
+        "0.81 so the score is 1.58",
+        "0.81 -> angle = 36",
+        "0.81 - my friend got 0.77",
+        "M3: 0.81 M5: 0.77",
         "0.81 (negative)",
         "3, and a half",
         "I don't get 0.81",
     ],
 )
 def test_a_second_answer_or_an_aside_is_never_taken_for_the_answer(text):
-    with pytest.raises(Unreadable):
-        read_number(text, "sim")
+    assert verdict(text).status == "unreadable"
 
 
 @pytest.mark.parametrize(

@@ -112,6 +112,7 @@ MEAN = Kind(
     {NO_NAME: "mean of all ratings".format, ANYONE: "mean rating of {}".format},
     mean,
     answer="stars",
+    also_called=("average", "avg"),
     mistakes=_MISTAKES,
     range=mean_range,
     from_givens=True,

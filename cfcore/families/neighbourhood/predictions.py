@@ -283,6 +283,7 @@ PREDICT = _summed(
     "prediction",
     predict,
     answer="stars",
+    also_called=("rating",),
     mistakes=(*MISTAKES, _PUSH_ALONE),
     range=_range,
     hint=_hint,

@@ -148,6 +148,7 @@ SCORE = Kind(
     {ITEM: "score of {}".format},
     score,
     undefined=has_no_scores,
+    also_called=("total",),
     mistakes=_MISTAKES,
     range=lambda problem: Range(-len(problem.items), len(problem.items)),
     hint=lambda problem, item: (
