@@ -3,7 +3,7 @@
 The checks on exact values are written once, for the sheet of one problem and for a block of thousands alike.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, reduce
 from itertools import chain, combinations
 from math import inf
@@ -95,6 +95,8 @@ class Examiner(Generic[AnyProblem]):
     """Room to leave for ranges that have not been worked out yet."""
     widest = inf
     """The widest range that rounding may give an asked cell."""
+    cleared: Collection[Cell] = ()
+    """Cells whose rounding has been examined already, and has passed."""
 
     def __init__(self, sheet: Sheet[AnyProblem]) -> None:
         self.sheet, self.problem, self.method = sheet, sheet.problem, sheet.method
@@ -116,7 +118,8 @@ class Examiner(Generic[AnyProblem]):
     def failures(self) -> Iterator[Check]:
         """The whole certificate. The failures that are cheapest to find come first."""
         cells = list(self.problem.asked)
-        checks = chain(self.of_givens(cells), self.of_exact_values(cells), self.of_rounding(cells))
+        uncleared = [cell for cell in cells if cell not in self.cleared]
+        checks = chain(self.of_givens(cells), self.of_exact_values(cells), self.of_rounding(uncleared))
         return (check for check in checks if check.failed)
 
     def of_givens(self, cells: list[Cell]) -> Iterable[Check]:
@@ -208,16 +211,13 @@ class Examiner(Generic[AnyProblem]):
         value = self.mistaken(cell).get(mistake)
         return value is None or same_answer(value, self.sheet[cell])
 
-    def of_widths(self, cells: list[Cell]) -> Iterator[Check]:
-        wording = "rounding alone can give anything from {} to {}, too wide a range"
-        for cell in reversed(cells) if self.widest < inf else ():
-            if not cell.kind.choice and (band := self.bands[cell]).width > self.widest + EPSILON:
-                yield Check(True, "rounding", cell, wording, (band.low, band.high))
-
     def of_rounding(self, cells: list[Cell]) -> Iterator[Check]:
         """What only the bands can tell."""
         bands, tolerance = self.bands, self.problem.tolerance
-        yield from self.of_widths(cells)
+        wording = "rounding alone can give anything from {} to {}, too wide a range"
+        for cell in reversed(cells) if self.widest < inf else ():
+            if not cell.kind.choice and (band := bands[cell]).width > self.widest + EPSILON:
+                yield Check(True, "rounding", cell, wording, (band.low, band.high))
         for cell in cells:
             if cell.kind.choice and len(in_doubt := bands.contest(cell).outlook.in_doubt) > 1:
                 yield Check(True, "tie", cell, "rounding can change the order of {}", (tuple(in_doubt),))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -45,12 +46,14 @@ class Pace(NamedTuple):
     """Up to about 1,000, a block costs little more than Python's overhead for one matrix."""
     finalists: int
     """The most that are checked against every mistake, which is the dearest check."""
+    strength: float = 1
+    """How much a child differs from its parent, as a multiple of the usual."""
 
 
 _PLAIN = Pace(224, 224)
 _RANKING = Pace(1024, 256)  # chosen neighbours have to be singled out, and are easily lost again
 _CENTRED = Pace(768, 768)  # many mistakes give much the same small number
-_RESIDUALS = Pace(768, 320)
+_RESIDUALS = Pace(768, 320, 0.6)  # one rating moves every bias, and so every residual
 
 
 def _pace(method: Method, ranks: bool) -> Pace:
@@ -91,7 +94,8 @@ def survivors(
         setbacks.update({check.topic for check in checks if _fails(check, order[0])})
         return Generation(examiner, order, hopeful)
 
-    return evolve(stock.block, judge, stock.varied, GENERATIONS, pace.brood, random)
+    vary = partial(stock.varied, strength=pace.strength)
+    return evolve(stock.block, judge, vary, GENERATIONS, pace.brood, random)
 
 
 def _fails(check: Check, matrix: int) -> bool:

@@ -52,12 +52,15 @@ class Chooser:
         trained = self.examiner.asking(cells)
         if not errors:
             return trained
-        if not passed(trained.of_widths(cells)) or not (held_out := self._holding_out(cells, errors)):
+        # These fail most often, so they are examined before the dear work of holding ratings out.
+        central = [cell for cell in cells if cell.kind in (SIM, PREDICT)]
+        if not passed(trained.of_rounding(central)) or not (held_out := self._holding_out(cells, errors)):
             return None
         # The training ratings are the same, so all that is worked out from them stands.
         tested = held_out.asking(cells + errors)
         tested.learn_from(trained)
         tested.bands.update(trained.bands)
+        tested.cleared = central
         return tested
 
     def _is_sound(self, cell: Cell) -> bool:
