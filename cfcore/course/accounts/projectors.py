@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.accounts.sign_ins import digest
-from cfcore.course.database.connections import reading, transaction, upsert
+from cfcore.course.database.connections import insert_new, reading, transaction
 from cfcore.course.database.schema.people import projectors
 
 
@@ -18,6 +18,6 @@ def switch(staff: Person, browser: str, on: bool) -> None:
     row = {"person_id": staff.require(*STAFF).id, "token": digest(browser)}
     with transaction() as connection:
         if on:
-            connection.execute(upsert(connection, projectors).values(row).on_conflict_do_nothing())
+            insert_new(connection, projectors, row)
         else:
             connection.execute(projectors.delete().filter_by(**row))

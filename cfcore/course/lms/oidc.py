@@ -11,7 +11,7 @@ from authlib.integrations.requests_client import OAuth2Session
 from cfcore.course import course
 from cfcore.course.accounts import audit, people
 from cfcore.course.accounts.people import Person
-from cfcore.course.database.connections import now, reading, transaction, upsert
+from cfcore.course.database.connections import insert_new, now, reading, transaction
 from cfcore.course.database.schema.lms import oidc_provider, oidc_users
 from cfcore.course.lms import handshakes, links, registration, remote, waiting
 from cfcore.course.lms.handshakes import Handshake
@@ -137,8 +137,7 @@ def _check_owner(person: Person, campus: Provider, subject: str) -> None:
                 "Until then, open CF Lab from the LMS."
             )
         else:
-            first = upsert(connection, oidc_users).values(person_id=person.id, subject=subject)
-            connection.execute(first.on_conflict_do_nothing())
+            insert_new(connection, oidc_users, {"person_id": person.id, "subject": subject})
             owner = sa.select(oidc_users.c.subject).where(oidc_users.c.person_id == person.id)
             if connection.scalar(owner) == subject:
                 return

@@ -12,7 +12,7 @@ from joserfc.jwk import RSAKey
 
 from cfcore.course.accounts import audit
 from cfcore.course.accounts.people import Person
-from cfcore.course.database.connections import reading, transaction, upsert
+from cfcore.course.database.connections import insert_new, reading, transaction, upsert
 from cfcore.course.database.schema.lms import lti_contexts, lti_key, lti_platform, lti_users
 from cfcore.course.lms import remote
 from cfcore.errors import InputError, NotAllowed
@@ -152,9 +152,7 @@ def tool_key() -> RSAKey:
     if stored is None:
         made = RSAKey.generate_key(2048, {"alg": "RS256", "use": "sig"}, auto_kid=True).as_dict(private=True)
         with transaction() as connection:
-            connection.execute(
-                upsert(connection, lti_key).values(id=1, private_jwk=made).on_conflict_do_nothing()
-            )
+            insert_new(connection, lti_key, {"id": 1, "private_jwk": made})
             stored = connection.execute(query).scalar_one()
     return _imported(json.dumps(stored))
 
