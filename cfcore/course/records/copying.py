@@ -17,11 +17,16 @@ def copy_all(source: sa.Connection, target: sa.Connection) -> None:
 def copy(
     source: sa.Connection, target: sa.Connection, table: sa.Table, *only: sa.ColumnElement[bool]
 ) -> None:
-    query = sa.select(table).where(*only).order_by(*table.primary_key)
+    # Between two SQLite databases cells go as they are stored. Reading times and JSON is most of the work.
+    as_stored = source.dialect.name == target.dialect.name == "sqlite"
+    columns = [sa.type_coerce(column, sa.types.NULLTYPE) if as_stored else column for column in table.c]
+    query = sa.select(*columns).where(*only).order_by(*table.primary_key)
     with source.execute(query, execution_options={"yield_per": _BATCH}) as rows:
-        names = list(rows.keys())
         for batch in rows.partitions():
-            target.execute(table.insert(), [dict(zip(names, row, strict=True)) for row in batch])
+            if as_stored:
+                target.exec_driver_sql(str(table.insert().compile(target)), list(map(tuple, batch)))
+            else:
+                target.execute(table.insert(), [row._asdict() for row in batch])
     # An id is never given twice, even if its row is gone: links and browsers may still hold it.
     if (column := table.autoincrement_column) is not None:
         highest = target.scalar(sa.select(sa.func.max(column))) or 0

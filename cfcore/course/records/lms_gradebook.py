@@ -9,7 +9,7 @@ from cfcore.course.records.grade_files import FORMATS, Cell, Column, GradeFile, 
 from cfcore.course.roster.headings import folded
 from cfcore.course.roster.layout import Layout, read_layout
 from cfcore.course.roster.matching import Directory
-from cfcore.course.roster.reading import students_in
+from cfcore.course.roster.reading import student_in, students_in
 from cfcore.errors import InputError
 from cfcore.sheet.rounding import rounded
 from cfcore.tables.cells import read_decimal
@@ -164,10 +164,8 @@ def _find(layout: Layout, students: list[Person]) -> tuple[dict[Person, list[str
     """Each student's row, by the rules of a roster import, and who else the file lists."""
     directory, found, strangers = Directory(students), {}, []
     for row in layout.rows:
-        try:
-            (entry,) = students_in(replace(layout, rows=[row])).students
-        except InputError:
-            continue  # a row of settings, staff, or the LMS's test student
+        if not (entry := student_in(layout, row)):
+            continue
         try:
             student = directory.find(entry)
         except InputError:

@@ -85,12 +85,7 @@ def students_in(layout: Layout) -> Roster:
         notes.append(f"Columns left out, as not needed: {', '.join(unused)}.")
     kinds = set()
     for row in layout.rows:
-        cells = {field: _cleaned(field, row[at]) for field, at in layout.columns.items()}
-        role, status = cells.pop("role", ""), cells.pop("status", "")
-        entry = Entry(**cells)  # type: ignore[arg-type]
-        if entry.email and not EMAIL.fullmatch(entry.email):
-            notes.append(f"“{entry.email}” is not an email address, so it was not kept.")
-            entry = replace(entry, email="")
+        entry, role, status = _read_row(layout, row, notes)
         if reason := _reason_to_skip(entry, role, status):
             notes.append(f"{entry.label} was left out: {reason}.")
         elif entry.login:
@@ -119,6 +114,21 @@ def students_in(layout: Layout) -> Roster:
     return Roster(_once_each(spelt, notes), notes, unidentified)
 
 
+def student_in(layout: Layout, row: list[str]) -> Entry | None:
+    """None for a row of settings, of staff, or of the LMS's test student."""
+    entry, role, status = _read_row(layout, row, [])
+    return entry if entry.login and not _reason_to_skip(entry, role, status) else None
+
+
+def _read_row(layout: Layout, row: list[str], notes: list[str]) -> tuple[Entry, str, str]:
+    """Who the row lists, their role and their status."""
+    cells = {field: _cleaned(field, row[at]) for field, at in layout.columns.items()}
+    role, status = cells.pop("role", ""), cells.pop("status", "")
+    if (email := cells.get("email")) and not EMAIL.fullmatch(email):
+        notes.append(f"“{cells.pop('email')}” is not an email address, so it was not kept.")
+    return Entry(**cells), role, status  # type: ignore[arg-type]
+
+
 def one_spelling(students: Sequence[Entry], known: Iterable[str] = ()) -> list[Entry]:
     """Sections that differ only in case take one spelling: the `known` one, or else the commonest."""
     uses = Counter(section for student in students for section in student.sections)
@@ -142,7 +152,8 @@ def _cleaned(field: str, cell: str) -> str:
     cell = re.sub(r"^'(?=[-=+@])", "", cell)
     if field not in IDENTIFIERS:
         return cell
-    cell = "".join(letter for letter in cell if unicodedata.category(letter) != "Cf")
+    if not cell.isascii():
+        cell = "".join(letter for letter in cell if unicodedata.category(letter) != "Cf")
     cell = re.sub(r"""^="(.*)"$|^['#]|^mailto:|^<(.*)>$|^(\d+)\.0$""", r"\1\2\3", cell)
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell, re.IGNORECASE):
         raise InputError(f"A spreadsheet has shortened the id “{cell}”. Use the file as the LMS saved it.")
