@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -18,15 +18,13 @@ from cfcore.course.rooms import seats
 from cfcore.course.rooms.rooms import Room
 from cfcore.course.rooms.seats import Seat
 from cfcore.course.work import table_work
-from cfcore.course.work.box import Box, boxes_from_json
+from cfcore.course.work.box import Box, boxes_to_watch
 from cfcore.course.work.progress import question_for, slip_in_words
 from cfcore.course.work.work import Work
 from cfcore.documents.one_box import ANSWER
 from cfcore.documents.parts import Choice, Written
 from cfcore.documents.problem_part import ProblemPart
 
-_boxes = lru_cache(maxsize=2048)(boxes_from_json)
-"""Few tables change between two looks at a room."""
 _WORK_IDS = sa.select(works.c.part, works.c.id).where(works.c.table_id == sa.bindparam("table"))
 _LAST_ATTEMPT = (
     sa.select(sa.func.max(attempts.c.id).label("id"))
@@ -126,7 +124,7 @@ def read(room: Room, only: Collection[int] | None = None) -> list[Table]:
     for table_id, work_id, key, digest, boxes, version in rows:
         problem = problems.load(digest)
         own[table_id][key] = Work(
-            work_id, table_work.PAGE, problem, None, _boxes(boxes), *parts[key], version
+            work_id, table_work.PAGE, problem, None, boxes_to_watch(boxes), *parts[key], version
         )
     return [
         Table(

@@ -1,7 +1,8 @@
 """One answer box: its draft, verdict, attempts and help, and how boxes are stored."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from cfcore.grading.verdict import Status, Verdict
@@ -113,6 +114,10 @@ def boxes_from_json(text: str) -> dict[str, Box]:
     for fields in stored.values():
         fields.pop("earned", None)  # release 0.1.0 stored it
     return {name: Box(**fields) for name, fields in stored.items()}
+
+
+boxes_to_watch: Callable[[str], Mapping[str, Box]] = lru_cache(maxsize=2048)(boxes_from_json)
+"""For screens that refresh themselves, since few boxes change between two looks."""
 
 
 def boxes_to_json(boxes: Mapping[str, Box]) -> str:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -17,7 +18,7 @@ from cfcore.course.assignments.terms import Terms
 from cfcore.course.database.connections import now, reading
 from cfcore.course.database.schema.work import attempts, problems, works
 from cfcore.course.work import totals
-from cfcore.course.work.box import Box, boxes_from_json
+from cfcore.course.work.box import UNTOUCHED, Box, boxes_to_watch
 from cfcore.course.work.history import ASSIGNED_WORK
 from cfcore.course.work.progress import SKILLS, question_for, slip_in_words
 from cfcore.documents.one_box import ONE_BOX
@@ -51,9 +52,8 @@ _LAST_CHECKS = (
 _MISTAKES_MADE = (
     sa.select(works.c.person_id, works.c.part, attempts.c.cell, attempts.c.mistake, attempts.c.slip)
     .join_from(works, attempts)
-    .where(
-        ASSIGNED_WORK, works.c.boxes != "{}", attempts.c.mistake.is_not(None) | attempts.c.slip.is_not(None)
-    )
+    .where(ASSIGNED_WORK, works.c.boxes != "{}", attempts.c.regraded.is_(None))
+    .where(attempts.c.mistake.is_not(None) | attempts.c.slip.is_not(None))
 )
 
 
@@ -133,23 +133,22 @@ def class_progress(actor: Person, assignment_id: int, section: str | None = None
     assignment, at = assignments.get(assignment_id), now()
     parts = {part.key: _Part(assignment, part) for part in assignment.document.parts}
     students = {student.id: student for student in people.students(section)}
+    which = {"assignment": assignment_id}
     with reading() as connection:
-        rows = [
-            row for row in connection.execute(_WORKS, {"assignment": assignment_id}) if row[0] in students
-        ]
-        made = connection.execute(_MISTAKES_MADE, {"assignment": assignment_id}).all()
+        rows = [row for row in connection.execute(_WORKS, which).all() if row.person_id in students]
+        made = connection.execute(_MISTAKES_MADE, which).all()
         last_checks: dict[int, _LastCheck] = {}
-        for who, key, cell, checked_at in connection.execute(_LAST_CHECKS, {"assignment": assignment_id}):
+        for who, key, cell, checked_at in connection.execute(_LAST_CHECKS, which).all():
             last_checks.setdefault(who, _LastCheck(key, checked_at, [])).cells.append(cell)
         terms = {who: own for who, _, _, own in totals.standings_on(connection, assignment)}
     closed_for = {who for who, own in terms.items() if own.phase(at) == "closed"}
     steps: defaultdict[str, Counter[str]] = defaultdict(Counter)
     standing: list[_Fault] = []
     parts_done: Counter[int] = Counter()
-    stuck = []
+    stuck, asked_in = [], cache(lambda content: json.loads(content)["ask"])
     for person_id, key, text, content in rows:
-        stored, part = boxes_from_json(text), parts[key]
-        boxes = {name: stored.get(name) or Box() for name in json.loads(content)["ask"]}
+        stored, part = boxes_to_watch(text), parts[key]
+        boxes = {name: stored.get(name, UNTOUCHED) for name in asked_in(content)}
         parts_done[person_id] += all(map(part.is_done, boxes.values()))
         for step, state in part.states(boxes).items():
             steps[step][state] += 1
@@ -158,7 +157,7 @@ def class_progress(actor: Person, assignment_id: int, section: str | None = None
         if (last := last_checks.get(person_id)) and last.part == key and person_id not in closed_for:
             stuck += _stuck_at(students[person_id], terms[person_id], part, wrong, last, at)
     ever = [_Fault(who, parts[key], *rest) for who, key, *rest in made if who in students]
-    begun = {row[0] for row in rows}
+    begun = {row[0] for row in rows} | {who for who in students if who in terms and terms[who].started_at}
     finished = {who for who, done in parts_done.items() if done == len(parts)}
     return ClassProgress(
         len(students),
@@ -168,7 +167,7 @@ def class_progress(actor: Person, assignment_id: int, section: str | None = None
         tuple(
             StepProgress(step, steps[step]["done"], steps[step]["trying"])
             for part in parts.values()
-            for step in part.steps
+            for step in part.steps.values()
             if step in steps
         ),
         _commonest(standing, ever, lambda fault: fault.mistake),
@@ -191,7 +190,8 @@ class _Part:
             method = part.fixed.method.to_spec() if part.fixed else part.fields["method"]
             self.family = family_for(method)
             self.method = self.family.method(method)
-        self.steps = [self._name(topic.key) for topic in self.family.topics]
+        self.steps = {topic: self._name(topic.key) for topic in self.family.topics}
+        self.step_of = cache(lambda cell: self.steps[self.family.topic_of[self.family.kind_of(cell)]])
 
     def is_done(self, box: Box) -> bool:
         return box.earned if self.has_verdicts else bool(box.draft.strip())
@@ -211,9 +211,6 @@ class _Part:
 
     def box_name(self, cell: str) -> str:
         return f"{cell} in {self.label.lower()}" if self.label else cell
-
-    def step_of(self, cell: str) -> str:
-        return self._name(self.family.topic_of[self.family.kind_of(cell)].key)
 
     def _name(self, step: str) -> str:
         own = "" if self.method is None else SKILLS.get(step, step.capitalize())
@@ -252,10 +249,7 @@ def _commonest(
     """A student counts once for each step and fault, however many boxes had it."""
 
     def students_with(faults: list[_Fault]) -> Counter[tuple[str, str]]:
-        each = {
-            (fault.student, fault.part.step_of(fault.cell), fault.in_words())
-            for fault in filter(counts, faults)
-        }
+        each = {(f.student, f.part.step_of(f.cell), f.in_words()) for f in filter(counts, faults)}
         return Counter((step, words) for _, step, words in each)
 
     current, so_far = students_with(standing), students_with(standing + ever)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from math import fsum
 from typing import Any, NamedTuple, TypeVar
 
@@ -130,10 +131,10 @@ def standings_on(
     query = sa.select(standings.c.person_id, standings.c.earned, standings.c.override, *own)
     query = query.join_from(standings, people).where(standings.c.assignment_id == assignment.id)
     query = query.where(among(standings.c.person_id, students))
+
+    @cache  # most students' terms are alike
+    def terms(*values: Any) -> Terms:
+        return replace(everyones, **{column.name: value for column, value in zip(own, values, strict=True)})
+
     for who, earned, override, *values in connection.execute(query).all():
-        yield (
-            who,
-            earned,
-            override,
-            replace(everyones, **{c.name: v for c, v in zip(own, values, strict=True)}),
-        )
+        yield who, earned, override, terms(*values)
