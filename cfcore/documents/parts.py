@@ -57,7 +57,12 @@ class Part:
         return ""
 
     def grade(
-        self, problem: Problem, answers: Mapping[str, str], tolerance: float, earlier: Mapping[str, str]
+        self,
+        problem: Problem,
+        answers: Mapping[str, str],
+        tolerance: float,
+        earlier: Mapping[str, str],
+        explain: bool = True,
     ) -> dict[str, Verdict]:
         return {
             name: self.verdict(text) if text.strip() else Verdict("blank") for name, text in answers.items()

@@ -51,10 +51,15 @@ class ProblemPart(Part):
         return self.other_steps == "hidden" or "hidden" in self.showing.values()
 
     def grade(
-        self, problem: Problem, answers: Mapping[str, str], tolerance: float, earlier: Mapping[str, str]
+        self,
+        problem: Problem,
+        answers: Mapping[str, str],
+        tolerance: float,
+        earlier: Mapping[str, str],
+        explain: bool = True,
     ) -> dict[str, Verdict]:
         tolerance = tolerance if self.tolerance is None else self.tolerance
-        return grade(problem, answers, tolerance=tolerance, earlier=earlier)
+        return grade(problem, answers, tolerance=tolerance, earlier=earlier, explain=explain)
 
     def asking(self, problem: Problem) -> Problem:
         """The problem, with its questions fitted to the steps that are asked, given and hidden."""

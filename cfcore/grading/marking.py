@@ -46,8 +46,12 @@ def grade(
     *,
     tolerance: float | None = None,
     earlier: Mapping[str, Any] | None = None,
+    explain: bool = True,
 ) -> dict[str, Verdict]:
-    """A verdict for each answer, given as typed. `earlier` answers carry forward without being graded."""
+    """A verdict for each answer, given as typed. `earlier` answers carry forward without being graded.
+
+    Without `explain`, only each status can be relied on. That spares a regrade the search for causes.
+    """
     if not isinstance(answers, Mapping) or len(answers) > MOST_ANSWERS:
         raise InputError(f'The answers must be up to {MOST_ANSWERS:,} pairs such as {{"score(M1)": "1.58"}}.')
     tolerance = problem.tolerance if tolerance is None else checked_tolerance(tolerance)
@@ -56,8 +60,9 @@ def grade(
     submission = Submission(
         problem, {cells[name]: typed for name, typed in read.items() if isinstance(typed, Typed)}, tolerance
     )
+    mark = submission.mark if explain else partial(submission.judge, explain=False)
     return {
-        name: typed if isinstance(typed := read[name], Verdict) else submission.mark(cells[name], typed)
+        name: typed if isinstance(typed := read[name], Verdict) else mark(cells[name], typed)
         for name in answers
     }
 
@@ -113,13 +118,13 @@ class Submission:
         typed = typed or self.typed[cell]
         if (cell, typed) not in self._verdicts:
             value = as_value(cell, typed.answer)
-            self._verdicts[cell, typed] = replace(self._judge(cell, typed), value=value, read_as=typed.shown)
+            self._verdicts[cell, typed] = replace(self.judge(cell, typed), value=value, read_as=typed.shown)
         return self._verdicts[cell, typed]
 
-    def _judge(self, cell: Cell, typed: Typed) -> Verdict:
+    def judge(self, cell: Cell, typed: Typed, explain: bool = True) -> Verdict:
         found = self._zone(self.key, cell, typed)
         if found is Zone.RIGHT:
-            return Verdict("correct", message=self.key.convention(cell) or messages.RIGHT)
+            return Verdict("correct", message=(explain and self.key.convention(cell)) or messages.RIGHT)
         if reason := cell.kind.undecided(self.problem, self.answers, *cell.names):
             return Verdict("imprecise", message=reason)
         if found is Zone.WRONG and _has_too_few_decimals(self.key, cell, typed):
@@ -140,6 +145,8 @@ class Submission:
         if found is not Zone.WRONG and not self._shows_a_fault(cell, typed, found, own[:1]):
             plausible = any(is_plausible(key, cell, typed.answer, self.tolerance) for key in (self.key, *own))
             return messages.undecided(found, bool(cell.kind.choice), plausible)
+        if not explain:
+            return Verdict("wrong")
         return self._follows_from_what_does_not_carry(cell, typed) or self._explained(cell, typed, own[:1])
 
     def _zone(self, key: Key, cell: Cell, typed: Typed) -> Zone:

@@ -100,8 +100,21 @@ class Problem(ABC):
         """Quicker than a search of `asked`, which may hold hundreds."""
         return frozenset(self.asked).__contains__
 
+    @cached_property
+    def _asked_by_name(self) -> dict[str, Cell]:
+        """Filled as the names are read, since every check reads them many times."""
+        return {}
+
     def cell(self, text: str) -> Cell:
         """The cell that a name such as sim(M3,M1) stands for."""
+        if isinstance(text, str) and text in self._asked_by_name:
+            return self._asked_by_name[text]
+        cell = self._read_cell(text)
+        if text in self.ask:
+            self._asked_by_name[text] = cell
+        return cell
+
+    def _read_cell(self, text: str) -> Cell:
         written = (
             _WRITTEN_CELL.fullmatch(text) if isinstance(text, str) and len(text) < _LONGEST_CELL else None
         )

@@ -60,6 +60,14 @@ def remembered(work: Function) -> Function:
     return cast(Function, recall)
 
 
+def forget(problem: Problem) -> None:
+    """For a pass over a whole class, whose results would otherwise push out those that are in use."""
+    global _latest
+    if (latest := _latest) is not None and latest.problem is problem:
+        _latest = None
+    memory.forget(problem)
+
+
 def forget_all() -> None:
     global _latest
     _latest = None

@@ -1,5 +1,6 @@
 """Changing an assignment or marking it again. Both are previewed, and neither lowers a mark unasked."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
@@ -22,7 +23,7 @@ from cfcore.course.database.schema.assignments import assignments as settings
 from cfcore.course.database.schema.work import attempts, works
 from cfcore.course.marks import class_wide, writing
 from cfcore.course.marks.carrying import with_carried
-from cfcore.course.marks.remarking import UNRECORDED, Remarked, remarked
+from cfcore.course.marks.remarking import UNRECORDED, Judge, Remarked, remarked
 from cfcore.course.work import history, totals
 from cfcore.course.work.box import boxes_from_json, boxes_to_json
 from cfcore.course.work.history import Attempt
@@ -30,6 +31,7 @@ from cfcore.course.work.totals import PartMark, Students
 from cfcore.course.work.work import Work
 from cfcore.errors import InputError
 from cfcore.recommender.arithmetic import EPSILON
+from cfcore.sheet import remembered
 from cfcore.sheet.problem import Problem
 
 _WEIGHING = {"due_at", "late_worth", "help_costs", "sections", "minutes", "text"}
@@ -242,13 +244,17 @@ def _kept_again(terms: Terms, made: list[Attempt]) -> Terms:
     """Replaced problems' verdicts stand, and are weighed again. A mark kept as a minimum never falls."""
     for digest, on_one in groupby(made, lambda attempt: attempt.problem):
         blank = Work(0, ASSIGNED, problems.load(digest), None, {}, terms.rules(now()))
-        if outcome := remarked(blank, terms, list(on_one), regrade=False):
+        if outcome := remarked(blank, terms, list(on_one), judge=None):
             terms = replace(terms, kept=max(terms.kept, outcome.work(lower=True).mark))
     return terms
 
 
 def _remarked(
-    plan: RegradePlan, basis: MarkBasis, issued: Mapping[str, Problem], made: Mapping[int, list[Attempt]]
+    plan: RegradePlan,
+    basis: MarkBasis,
+    issued: Mapping[str, Problem],
+    made: Mapping[int, list[Attempt]],
+    judge: Judge | None,
 ) -> Outcome:
     if not any(each.work_id in made for each in basis.parts):
         return {}
@@ -259,7 +265,7 @@ def _remarked(
         loaded.append(Work(work_id, ASSIGNED, issued[digest], None, boxes_from_json(boxes), rules, part))
     for work, each in zip(with_carried(document, loaded), basis.parts, strict=True):
         attempts = None if each.mark.waiting else made.get(work.id)
-        if attempts and (different := remarked(work, basis.terms, attempts, plan.regrade)):
+        if attempts and (different := remarked(work, basis.terms, attempts, judge)):
             outcome[work.id] = different
     return outcome
 
@@ -267,36 +273,41 @@ def _remarked(
 def _outcomes(connection: sa.Connection, plan: RegradePlan, bases: list[MarkBasis]) -> dict[int, Outcome]:
     students = [basis.person_id for basis in bases]
     made = history.of_assignment(connection, plan.assignment.id, students) if plan.remarks else {}
-    issued = problems.load_many(each.problem for basis in bases for each in basis.parts if made)
-    return {basis.person_id: _remarked(plan, basis, issued, made) for basis in bases}
+    holders = Counter(each.problem for basis in bases for each in basis.parts if made)
+    issued, judge, outcomes = problems.load_many(holders), Judge() if plan.regrade else None, {}
+    for basis in bases:
+        outcomes[basis.person_id] = _remarked(plan, basis, issued, made, judge)
+        for each in basis.parts:
+            if holders[each.problem] == 1:
+                remembered.forget(issued.pop(each.problem))
+    return outcomes
 
 
-def _shares(
-    basis: MarkBasis, outcome: Outcome, lower: bool
-) -> tuple[float | None, float | None, float, Waiting]:
-    """What they have earned, any override, what is left of a reply's adjustment, and what is awaited."""
+class _Shares(NamedTuple):
+    earned: float | None
+    adjustment: float
+    """What is left of a reply's."""
+    waiting: Waiting
+    kept: float
+
+
+def _shares(basis: MarkBasis, outcome: Outcome, lower: bool) -> _Shares:
     marks = [
         mark._replace(share=outcome[work_id].work(lower).best_total) if work_id in outcome else mark
         for work_id, _, _, mark in basis.parts
     ]
-    earned, waiting = totals.total(basis.terms, marks)
-    return earned, basis.override, adjustment_after(basis.terms.adjustment, basis.earned, earned), waiting
-
-
-def _floor(basis: MarkBasis, outcome: Outcome, lower: bool) -> MarkBasis:
-    """Other points for a part, or lateness on writing, can lower a total though no box loses anything."""
-    earned, _, _, waiting = _shares(basis, outcome, lower)
+    (earned, waiting), kept, was = totals.total(basis.terms, marks), basis.terms.kept, basis.earned or 0
+    # Other points for a part, or lateness on writing, can lower a total though no box loses anything.
     # A total that is still waiting was never their mark.
-    if lower or waiting or (earned or 0) >= (basis.earned or 0) - EPSILON:
-        return basis
-    return basis._replace(terms=replace(basis.terms, kept=basis.earned or 0))
+    if not (lower or waiting) and (earned or 0) < was - EPSILON:
+        earned = kept = was
+    return _Shares(earned, adjustment_after(basis.terms.adjustment, basis.earned, earned), waiting, kept)
 
 
 def _change(plan: RegradePlan, student: Person, basis: MarkBasis, outcome: Outcome) -> Change | None:
     before = counted_share(basis.earned, basis.override, basis.terms.adjustment)
-    after, gently = (
-        counted_share(*_shares(_floor(basis, outcome, lower), outcome, lower)[:3]) for lower in (True, False)
-    )
+    both = (_shares(basis, outcome, lower) for lower in (True, False))
+    after, gently = (counted_share(each.earned, basis.override, each.adjustment) for each in both)
     points = (
         plan.was.points_for(before),
         plan.assignment.points_for(after),
@@ -324,9 +335,9 @@ def _as_planned(
 
 
 def _rows(assignment: Assignment, basis: MarkBasis, outcome: Outcome, lower: bool, **cells: object) -> Rows:
-    basis = _floor(basis, outcome, lower)
-    entry = standing_store.entry(assignment, basis.person_id, *_shares(basis, outcome, lower))
-    rows = Rows(entry | {"kept": basis.terms.kept} | cells, [], [], [])
+    earned, adjustment, waiting, kept = _shares(basis, outcome, lower)
+    entry = standing_store.entry(assignment, basis.person_id, earned, basis.override, adjustment, waiting)
+    rows = Rows(entry | {"kept": kept} | cells, [], [], [])
     for work_id, part in outcome.items():
         work = part.work(lower)
         rows.works.append({"work": work_id, "boxes": boxes_to_json(work.boxes), "share": work.best_total})

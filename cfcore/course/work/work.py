@@ -243,11 +243,11 @@ class Work:
         if self.rules.closed:
             raise NotAllowed(self.rules.closed)
 
-    def grade(self, answers: Mapping[str, str]) -> dict[str, Verdict]:
+    def grade(self, answers: Mapping[str, str], explain: bool = True) -> dict[str, Verdict]:
         if not answers:
             return {}
         verdicts = self.part.grade(
-            self.problem, answers, self.rules.tolerance, {**self.carried, **self.answers}
+            self.problem, answers, self.rules.tolerance, {**self.carried, **self.answers}, explain
         )
         return {name: final(each) for name, each in verdicts.items()} if self.rules.exam else verdicts
 
