@@ -41,10 +41,14 @@ class Check(NamedTuple):
     values: tuple[Any, ...] = ()
     bears_on_marks: bool = True
     """Otherwise every answer is still marked rightly, and failing it only makes the problem teach less."""
+    if_level: str = ""
+    """The wording to use if the numbers among the values look the same when shown."""
 
     @property
     def sentence(self) -> str:
-        text = self.wording.format(*map(_shown, self.values))
+        numbers = {fixed(value) for value in self.values if not isinstance(value, str | tuple)}
+        wording = self.if_level if self.if_level and len(numbers) == 1 else self.wording
+        text = wording.format(*map(_shown, self.values))
         return f"{self.cell.name}: {text}." if self.cell else f"{text}."
 
 
@@ -242,16 +246,19 @@ class Examiner(Generic[AnyProblem]):
         return tolerance if kind.from_givens else tolerance + _CARRIED_ROUNDING
 
     def _too_close(self, cell: Cell, mistake: Mistake) -> Check:
-        wording, tolerance = "{} gives {} here, too close to {}", self.problem.tolerance
-        if tolerance != TOLERANCE:
-            wording += f" for a tolerance of {short(tolerance)}"
+        wording = "the mistake of {} gives {}, which could pass for the right answer of {}"
+        if (tolerance := self.problem.tolerance) != TOLERANCE:
+            wording += f", with a tolerance of {short(tolerance)}"
+        if_level = "the right answer is {2}, and the mistake of {0} gives that too"
         values = mistake.name, self.mistaken(cell)[mistake], self.sheet[cell]
-        return Check(True, "mistakes", cell, wording, values)
+        return Check(True, "mistakes", cell, wording, values, if_level=if_level)
 
     def _alike(self, cell: Cell, first: Mistake, second: Mistake) -> Check:
-        wording, made = "{} gives {} and {} gives {}, so the two cannot be told apart", self.mistaken(cell)
+        wording = "{} gives {} and {} gives {}, so those mistakes cannot be told apart"
+        if_level = "{0} and {2} both give {1}, so those mistakes cannot be told apart"
+        made = self.mistaken(cell)
         values = first.name, made[first], second.name, made[second]
-        return Check(True, "mistakes", cell, wording, values, bears_on_marks=False)
+        return Check(True, "mistakes", cell, wording, values, bears_on_marks=False, if_level=if_level)
 
 
 def _shown(value: Any) -> str:

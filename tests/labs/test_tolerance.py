@@ -29,7 +29,7 @@ def test_a_problem_is_certified_only_at_tolerances_that_let_no_mistake_pass(lab)
     assert all(map(is_certified, problems[:3]))
     assert not any(accepted_mistakes(problem) for problem in problems if is_certified(problem))
     assert accepted_mistakes(problems[-1])
-    assert any("for a tolerance of 1." in sentence for sentence in weaknesses(problems[-1]))
+    assert any("with a tolerance of 1." in sentence for sentence in weaknesses(problems[-1]))
 
 
 def test_a_repair_keeps_the_tolerance_and_is_fair_at_it():

@@ -1,6 +1,7 @@
 """What the certificate says of a matrix that staff bring, and how it is repaired."""
 
 import random
+import re
 from dataclasses import asdict, replace
 
 import pytest
@@ -35,14 +36,17 @@ def problem_of(rows, ask, method="item-cosine", **fields):
             problem_of("153 524 25.", "sim(M1,M2)"),
             "No asked similarity is changed by taking norms over the shared",
         ),
-        (problem_of("551 45. 15.", "sim(M1,M2)"), "shared ratings gives 0.99 here, too close to 0.98."),
+        (
+            problem_of("551 45. 15.", "sim(M1,M2)"),
+            "gives 0.99, which could pass for the right answer of 0.98.",
+        ),
         (
             problem_of("15. 15. 423", "recommend", profile={"M3": 1}),
-            "recommend: M1 at 0.51 is less than 0.05 ahead of M2 at 0.51.",
+            "recommend: M1 and M2 are level at 0.51, and one must lead by 0.05.",
         ),
         (
             cfcore.example("neighbourhood").asking([PREDICT("U3", "M4")]),
-            "predict(U3,M4): dividing by the number of neighbours gives 2.41 here",
+            "predict(U3,M4): the mistake of dividing by the number of neighbours gives 2.41,",
         ),
         (cfcore.example("neighbourhood"), "sim(M2,M4): rounding alone can give anything from −0.77 to −0.68"),
     ],
@@ -57,6 +61,9 @@ def test_any_matrix_can_be_examined(shape):
         for seed in range(4):
             problem = cfcore.Problem.from_dict(random_problem(random.Random(seed), method, shape))
             assert all(sentence.endswith(".") and "nan" not in sentence for sentence in weaknesses(problem))
+            assert not any(
+                re.search(r" (−?\d\.\d\d)\b(?<!0\.05).* \1\b", each) for each in weaknesses(problem)
+            )
 
 
 def test_a_certified_problem_needs_no_repair():

@@ -110,12 +110,12 @@ class Conditions(Examiner[Problem]):
                 lead = strengths[name] if name in winners else -strengths[name]
                 yield Check(lead < WINNING_MARGIN, "tie", cell, wording, (name, strengths[name]))
         wording = f"{{}} at {{}} is less than {WINNING_MARGIN} ahead of {{}} at {{}}"
+        if_level = f"{{0}} and {{2}} are level at {{1}}, and one must lead by {WINNING_MARGIN}"
         for winner in winners:
             for loser in losers:
                 high, low = strengths[winner], strengths[loser]
-                yield Check(
-                    high - low < WINNING_MARGIN + EPSILON, "tie", cell, wording, (winner, high, loser, low)
-                )
+                too_close = high - low < WINNING_MARGIN + EPSILON
+                yield Check(too_close, "tie", cell, wording, (winner, high, loser, low), if_level=if_level)
 
     def _of_similarity(self, cell: Cell) -> Iterator[Check]:
         lecture = is_lecture(self.method)
@@ -128,7 +128,7 @@ class Conditions(Examiner[Problem]):
         if lecture:
             d = self.sheet[cell]
             guessable = abs(d) > STRONGEST_SIMILARITY - EPSILON
-            yield Check(guessable, "flat", cell, "{} is so near ±1 that it can be guessed", (d,))
+            yield Check(guessable, "flat", cell, "it is {}, and a value at or near ±1 can be guessed", (d,))
 
     def is_off_scale(self, prediction: Cell) -> Any:
         (low, high), value = self.problem.scale, self.sheet[prediction]
