@@ -1,14 +1,16 @@
 """The page that starts Streamlit, and the files that it needs. Streamlit would send them uncompressed."""
 
+import re
 import threading
 from pathlib import PurePath
 
 from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from cfcore.web import icons
+from cfcore.web import icons, sitemap
+from cfcore.web.failures import refusal
 from cfcore.web.front_page import front_page
 from cfcore.web.http import assets, cookies
 
@@ -18,13 +20,20 @@ _cutting = threading.Lock()
 
 
 class _Page(StringConvertor):
-    regex = "[^/.]*"
+    """Any path that Streamlit's own routes do not need."""
+
+    regex = "(?!(?:_stcore|media|static)/).*"
 
 
 register_url_convertor("page", _Page())
 
 
 def page(request: Request) -> Response:
+    path = request.path_params["page"]
+    if re.fullmatch(r"(?:[\w-]+/)+", path):  # as people type or paste it
+        return RedirectResponse(f"/{path[:-1]}?{request.url.query}".rstrip("?"))
+    if path not in sitemap.entries():
+        return refusal(request, 404, "There is nothing at this address.")
     return HTMLResponse(front_page(cookies.GUEST not in request.cookies or cookies.CARRIED in request.scope))
 
 
