@@ -36,7 +36,7 @@ def extend(
 ) -> None:
     """Set a student's own due date, or with None take it away. This never lowers their mark.
 
-    If it lets them answer after they could read the solutions, it needs `despite_solutions` or a
+    If it lets them answer after they have `seen` too much, it needs `despite_solutions` or a
     `new_problem`, which they get only in that case. `extra_minutes` lengthen a time limit.
     """
     actor.require(*STAFF)
@@ -49,7 +49,7 @@ def extend(
         was = assignments.terms(assignment_id, person_id)
         minutes = was.extra_minutes if extra_minutes is None else extra_minutes
         new = replace(was, extended_until=until, extra_attempts=extra_attempts, extra_minutes=minutes)
-        reopens = _reopens(was, new)
+        reopens = _reopens(student, was, new)
         if reopens and new_problem:
             new = replace(new, started_at=None)  # its time limit starts afresh
         _require_fit(actor, student, was, new, dates.calendar(), despite_solutions or bool(new_problem))
@@ -130,9 +130,19 @@ def extra_time(person_id: int) -> float:
         return connection.scalar(sa.select(people.c.extra_time).where(people.c.id == person_id)) or 0
 
 
-def _reopens(was: Terms, new: Terms) -> bool:
-    """Whether it lets them answer after they could read the solutions."""
-    return bool(new.extended_until and new.extended_until > now() and was.released(now()))
+def seen(student: Person, own: Terms) -> str:
+    """What would help them if they could answer again, in words that follow "They". Empty if nothing."""
+    if own.released(now()):
+        return "can read the solutions already"
+    is_marked = own.assignment.exam and not own.held(now())
+    if is_marked and any(mark.saved_at for mark in totals.of_student(own.assignment.id, student.id)):
+        return "have sat this exam and can see which answers were right"
+    return ""
+
+
+def _reopens(student: Person, was: Terms, new: Terms) -> bool:
+    """Whether it lets them answer after they have `seen` too much."""
+    return max(new.ends_at, new.extended_until or new.ends_at) > now() and bool(seen(student, was))
 
 
 def _in_words(new: Terms, course: Course) -> str:
@@ -148,10 +158,8 @@ def _require_fit(
             f"An extension must end after the class's due date, {course.when(was.dates.due_at)}."
         )
     _require_some_use(actor, student, was, new)
-    if _reopens(was, new) and not despite_solutions:
-        raise InputError(
-            "This student can already read the solutions. Give them a new problem, or extend it anyway."
-        )
+    if _reopens(student, was, new) and not despite_solutions:
+        raise InputError(f"They {seen(student, was)}. To extend it anyway, tick the box that says so.")
 
 
 def _require_some_use(actor: Person, student: Person, was: Terms, new: Terms) -> None:

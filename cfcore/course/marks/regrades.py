@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from functools import partial
 from itertools import groupby
+from math import inf
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -92,7 +93,7 @@ class RegradePlan:
     """Whether to weigh them again even though no setting asks for it."""
     changes: tuple[Change, ...] = ()
     reopens: bool = False
-    """Whether students who could read the solutions could then answer again."""
+    """Whether students who could see the solutions, or their exam's verdicts, could then answer again."""
     releases: bool = False
     """Whether the solutions would be out at once, as after a slip in a date."""
     seen: Mapping[int, tuple[MarkBasis, Outcome]] | None = None
@@ -138,7 +139,12 @@ def preview(
     was, new = was or old.assignment, assignments.prepared(assignment, problem, old.assignment)
     _require_same_problems(was, new)
     at = now()
-    reopens = old.released(at) and at <= new.span[1] and was.source == new.source
+    lengthens = new.span[1] > was.span[1] or (new.minutes or inf) > (was.minutes or inf)
+    reopens = (
+        (old.released(at) or (old.some_marks_are_out and lengthens))
+        and at <= new.span[1]
+        and was.source == new.source
+    )
     releases = replace(old, assignment=new).released(at) and not old.released(at)
     plan = RegradePlan(
         was, new, problem, regrade or _keys(new) != _keys(was), reopens=reopens, releases=releases

@@ -152,7 +152,7 @@ def test_solutions_wait_for_whoever_can_still_use_them(problem):
     assert opened(extended, assignment).rules.solutions
     with pytest.raises(NotAllowed, match="closed"):
         answer(extended, assignment)
-    with pytest.raises(InputError, match="already read the solutions"):
+    with pytest.raises(InputError, match="read the solutions already"):
         extensions.extend(ta, assignment.id, extended.id, now() + DAY)
     seen = opened(extended, assignment).problem
     extensions.extend(
