@@ -1,6 +1,7 @@
 import streamlit as st
 
 from cfcore.course.accounts.people import STAFF
+from cfcore.web.documents import editor
 from cfcore.web.identity import require
 from cfcore.web.teaching import parts, staff_assignments
 
@@ -11,3 +12,4 @@ elif (assignment_id := parts.number_in_address("id")) is None:
     staff_assignments.show_list(staff)
 else:
     staff_assignments.show_one(staff, assignment_id)
+editor.drop_forgotten()

@@ -9,8 +9,7 @@ from cfcore.web.identity import require
 from cfcore.web.lms.waiting_accounts import show_waiting
 from cfcore.web.people.importing import show_import
 from cfcore.web.people.members import show_adding, show_people
-from cfcore.web.ui import widgets
-from cfcore.web.ui.editing import Editor
+from cfcore.web.ui import editing, widgets
 
 staff = require(*STAFF)
 st.title("People", anchor=False)
@@ -34,12 +33,11 @@ with roster:
     show_import(staff)
 with adding:
     show_adding(staff)
-with details, st.form("course"), widgets.errors_here():
-    form = Editor("course", lambda: vars(dates.calendar()))
+with details, editing.form("course", lambda: vars(dates.calendar()), border=True) as form:
     form.text("name", "Course name")
     form.choice("time_zone", "Time zone", {zone: zone for zone in time_zones()})
     st.caption("A new zone changes how dates are shown and typed. Deadlines stay at the same instant.")
-    if st.form_submit_button("Save"):
+    if form.submit("Save", primary=False):
         with form.saving() as course:
             membership.rename_course(staff, course["name"], course["time_zone"])
         form.done("Saved." if form.touched else "There was no change to save.")

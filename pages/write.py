@@ -19,7 +19,7 @@ from cfcore.web.ui import widgets
 person = admitted(visitor())
 st.title("Write a document", anchor=False)
 st.write("A lab, a homework or an exam, in your own words. This browser keeps your text as you type.")
-text = editor.show(f"write-{person.id}", editor.START)
+text = editor.show("write", editor.START)
 
 with widgets.errors_here():
     if course.current() and st.button("Set it as an assignment", type="primary"):

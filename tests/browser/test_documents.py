@@ -41,6 +41,10 @@ def test_an_exam_is_written_sat_and_marked(server, open_page):
     assert accessibility_faults(page) == []
     page.get_by_role("button", name="Publish").click()
     expect(page.get_by_text("An exam of 4 parts, 10 points")).to_be_visible()
+    page.wait_for_function("!Object.keys(localStorage).some((key) => key.startsWith('cflab:document'))")
+    page.get_by_role("button", name="New assignment").click()
+    page.get_by_text("A document, with your own words").click()
+    expect(page.locator(".state")).to_have_text("1 part, 2 points.")
     (exam,) = assignments.listed()
     page.goto(f"/manage?id={exam.id}")
     box.fill(exam.text + "\nMine.")

@@ -67,7 +67,7 @@ def test_two_people_edit_one_assignment(visit):
     says(page, "Someone else changed “Attempts for each box” meanwhile")
     assert assignments.get(assignment.id) == replace(assignment, points=30, attempts=5)
 
-    # Typing that was abandoned does not come back, and the form opens on what is stored by then.
+    # After a visit to another page the typing is back, and the other boxes show what is stored by then.
     edit = page.locator(f'a[href*="manage?id={assignment.id}"]')
     edit.click()
     box(page, "Points").fill("99")
@@ -78,6 +78,8 @@ def test_two_people_edit_one_assignment(visit):
     change(assignment, title="Renamed")
     edit.click()
     expect(box(page, "Title")).to_have_value("Renamed")
+    expect(box(page, "Points")).to_have_value("99")
+    press(page, "Discard it")
     expect(box(page, "Points")).to_have_value("30")
 
 
@@ -134,7 +136,7 @@ def test_an_extension_is_refused_unless_it_helps_and_says_what_the_class_loses(v
     page = visit(ta, f"/gradebook?student={student.id}&id={assignment.id}")
     press(page, "Extend", "tab")
     press(page, "Save the extension")
-    says(page, "Give them a later date")
+    says(page, "no box was changed")
     for due, extra, reason in [
         ("2097-02-30 17:00", "0", "Give a date that exists"),
         ("2097-02-03 17:00", "500", "whole number from 0 to 100"),

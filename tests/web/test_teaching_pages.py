@@ -1,5 +1,6 @@
 """Each way of choosing an assignment's problems, and the staff's forms, through the page scripts."""
 
+from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
@@ -8,13 +9,14 @@ from streamlit.testing.v1 import AppTest
 
 import cfcore
 from cfcore.course.assignments import assignments
+from cfcore.course.database.connections import now
 from cfcore.course.database.outages import DatabaseDown
 from cfcore.course.lms import registration
-from cfcore.course.marks import gradebook
+from cfcore.course.marks import gradebook, regrades
 from cfcore.web import identity
 from cfcore.web.sitemap import SITE
 from cfcore.web.ui import markup
-from tests.assignments import answer, make_assignment, opened
+from tests.assignments import DAY, answer, make_assignment, opened
 from tests.people import make_person
 
 
@@ -115,6 +117,19 @@ def test_staff_override_and_replace_from_a_students_page(visit):
     press(app, "Give them a new problem")
     assert gradebook.standing(assignment.id, student).points == 7
     assert opened(student, assignment).problem != first
+
+
+def test_staff_are_told_that_a_student_has_seen_their_exams_verdicts(visit):
+    exam, student = make_assignment(exam=True, solutions=False), make_person()
+    answer(student, exam)
+    instructor = make_person("instructor")
+    regrades.apply(instructor, regrades.preview(instructor, replace(exam, due_at=now() - DAY)))
+    app = visit("gradebook", student=student.id)
+    labelled(app.text_input, "Their due date").set_value("2098-01-02 17:00")
+    assert labelled(app.checkbox, "They have sat this exam and can see which answers were right").value
+    first = opened(student, exam).problem
+    press(app, "Save the extension")
+    assert opened(student, exam).problem != first
 
 
 def test_the_gradebook_tells_namesakes_apart(visit):

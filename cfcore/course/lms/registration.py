@@ -89,8 +89,10 @@ def configure(actor: Person, given: Platform | None) -> None:
     actor.require("instructor")
     if given:
         given = Platform(*(value.strip() for value in vars(given).values()))
-        if not given.issuer or not given.client_id:
-            raise InputError("Give the LMS's issuer and the client id that it made for CF Lab.")
+        if not given.client_id:
+            raise InputError("Give the client id that the LMS made for CF Lab.")
+        if not given.issuer:
+            raise InputError("Give the LMS's issuer, which Moodle calls its Platform ID.")
         for name, url in (
             ("sign-in", given.authorize_url),
             ("keys", given.keys_url),

@@ -182,7 +182,7 @@ def save_item(actor: Person, assignment_id: int, part: str, was: Item | None, ne
     with class_wide.worked_out(assignment_id, work_out) as (connection, assignment, having):
         points, known = part_of(assignment, part).points, rubric(assignment_id, part)
         if was and was not in known:
-            raise InputError("Someone changed that rubric item meanwhile. Look it over, and try again.")
+            raise InputError("Someone changed that rubric item meanwhile.")
         if new and not (0 < len(new.label.strip()) <= LONGEST_LABEL and abs(new.points) <= points):
             raise InputError(
                 f"An item needs a description of up to {LONGEST_LABEL} characters, "
@@ -245,7 +245,8 @@ def _comment(script: Script, comment: tuple[str, str] | None) -> str:
         raise InputError(f"A comment can have up to {LONGEST_TEXT:,} characters.")
     if script.comment not in comment:
         raise InputError(
-            f"Someone else has commented meanwhile: “{script.comment}”. Save again to replace that."
+            f"Someone else has commented meanwhile: “{script.comment}”. "
+            "To replace that, press Enter in the comment's box."
         )
     return comment[1]
 

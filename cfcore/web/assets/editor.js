@@ -5,69 +5,83 @@ import { Link } from "./link.js";
 
 const DELAY_MS = 350;
 
+// A draft lies in the tab's storage, so that a reload finds its own, and in the browser's, which outlasts the tab.
+function inStorage(name, use) {
+  try {
+    return [sessionStorage, localStorage].map((storage) => use(storage, `cflab:document:${name}`));
+  } catch {
+    return []; // storage can be blocked, or full
+  }
+}
+
+const editors = new Map();
+let lastOccasion;
+
+// The server says that a draft has been saved or discarded. It repeats that on every run, with the same `occasion`.
+export function forgetDraft({ name, occasion }) {
+  if (occasion === lastOccasion) return;
+  lastOccasion = occasion;
+  inStorage(name, (storage, key) => storage.removeItem(key));
+  editors.get(name)?.show(editors.get(name).stored);
+}
+
 export class Editor {
   // `text` is what is stored, `name` tells one editor's storage from another's, and `report` tells Streamlit.
   constructor(root, { text, name, starts, inserts }, report) {
-    Object.assign(this, { stored: text, key: `cflab:document:${name}`, report, link: new Link() });
-    this.box = element("textarea", { ariaLabel: "The document, in Markdown", spellcheck: false, wrap: "off", value: text });
+    Object.assign(this, { stored: text, pristine: text, told: text, name, report, link: new Link() });
+    editors.set(name, this);
+    this.box = element("textarea", { ariaLabel: "The document, in Markdown", spellcheck: false, wrap: "off" });
     this.gutter = element("pre", { className: "gutter", ariaHidden: "true" });
     this.state = element("p", { className: "state", role: "status" });
     this.preview = element("div", { className: "preview", role: "region", ariaLabel: "Preview", tabIndex: 0 });
     const button = (label, onclick) => element("button", { type: "button", onclick }, label);
     const start = element("select", { ariaLabel: "Start from" }, element("option", { value: "" }, "Start from…"));
     start.append(...Object.entries(starts).map(([label, value]) => element("option", { value }, label)));
+    const mayReplace = () => this.box.value === this.pristine || confirm("Replace your text with this one?");
     start.onchange = () => {
-      if (start.value && (this.box.value === this.pristine || confirm("Replace your text with this one?"))) this.replace(start.value);
+      if (start.value && mayReplace()) this.replace(start.value);
       start.value = "";
     };
     const file = element("input", { type: "file", accept: ".md,.txt", hidden: true });
     file.onchange = async () => {
-      if (file.files[0] && (this.box.value === this.pristine || confirm("Replace your text with this file?"))) this.replace(await file.files[0].text());
+      if (file.files[0] && mayReplace()) this.replace(await file.files[0].text());
       file.value = "";
     };
-    const tools = element("div", { className: "tools" }, start, button("Open a file", () => file.click()), file, button("Download", () => this.download()));
+    this.discard = button("Discard my changes", () => confirm("Go back to the text that this started from?") && this.replace(text));
+    const tools = element("div", { className: "tools" }, start, button("Open a file", () => file.click()), file, button("Download", () => this.download()), this.discard);
     const adders = element("div", { className: "tools" }, "Insert", ...Object.entries(inserts).map(([label, block]) => button(label, () => this.insert(block))));
     const source = element("div", { className: "source-text" }, this.gutter, this.box);
     root.append(element("div", { className: "toolbars" }, tools, adders), this.state, element("div", { className: "panes" }, source, this.preview), this.link.banner);
 
     this.box.oninput = () => {
       this.remember();
+      this.number();
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.refresh(), DELAY_MS);
     };
     this.box.onblur = () => this.tell();
     this.box.onscroll = () => (this.gutter.scrollTop = this.box.scrollTop);
     this.preview.onclick = ({ target }) => target.closest("[data-line]") && this.goTo(Number(target.closest("[data-line]").dataset.line));
-    this.pristine = this.told = text;
-    const kept = this.recalled();
-    if (kept?.over === text) this.box.value = kept.text;
-    // It was typed over another version, as when a colleague has saved since, so it is only offered.
-    else if (kept) tools.append(button("Bring back what I last typed here", () => this.replace(kept.text)));
-    if (this.box.value !== text) tools.append(button("Discard my changes", () => confirm("Go back to the text that this started from?") && this.replace(text)));
-    this.refresh();
+    const draft = inStorage(name, (storage, key) => JSON.parse(storage.getItem(key))).find((each) => each && each.text !== text);
+    // One that was typed over another version, as when a colleague has saved since, is only offered.
+    if (draft && draft.over !== text) tools.append(button("Bring back what I last typed here", () => mayReplace() && this.replace(draft.text)));
+    this.show(draft?.over === text ? draft.text : text);
   }
 
   close() {
     clearTimeout(this.timer);
     this.link.closed = true;
+    if (editors.get(this.name) === this) editors.delete(this.name);
   }
 
-  recalled() {
-    try {
-      const kept = JSON.parse(localStorage.getItem(this.key));
-      if (kept?.text !== this.stored) return kept;
-      localStorage.removeItem(this.key); // it has been saved
-      return null;
-    } catch {
-      return null; // storage can be blocked
-    }
+  show(text) {
+    this.box.value = text;
+    this.refresh();
   }
 
   remember() {
-    this.number();
-    try {
-      localStorage.setItem(this.key, JSON.stringify({ over: this.stored, text: this.box.value }));
-    } catch {}
+    const draft = JSON.stringify({ over: this.stored, text: this.box.value });
+    inStorage(this.name, (storage, key) => storage.setItem(key, draft));
   }
 
   tell() {
@@ -82,6 +96,7 @@ export class Editor {
 
   async refresh() {
     const text = this.box.value;
+    this.discard.disabled = text === this.stored;
     this.tell();
     this.number();
     const result = await this.link.send("/api/documents/preview", { text }).catch((error) => this.link.report(error));

@@ -12,8 +12,9 @@ export class Marking {
     this.path = `/api/marking/${assignment}/${part}`;
     this.query = new URLSearchParams({ section: section ?? "", names: names ? "yes" : "" });
     root.append(this.body, this.link.banner);
-    this.onKey = (event) => this.pressed(event);
-    addEventListener("keydown", this.onKey);
+    this.listening = new AbortController();
+    addEventListener("keydown", (event) => this.pressed(event), { signal: this.listening.signal });
+    addEventListener("beforeunload", () => this.comment?.blur(), { signal: this.listening.signal }); // which saves it
     this.attempt(async () => {
       await this.load();
       this.show(Math.max(0, this.scripts.findIndex((script) => script.points === null)));
@@ -21,7 +22,8 @@ export class Marking {
   }
 
   close() {
-    removeEventListener("keydown", this.onKey);
+    this.comment?.blur();
+    this.listening.abort();
     this.link.closed = true;
   }
 
@@ -36,13 +38,25 @@ export class Marking {
   }
 
   // After a refusal the page shows what the server holds, and keeps any comment that was typed.
-  async attempt(action) {
+  // The marker may have moved on by then, so a refusal names its `script`, and stays until that is saved.
+  async attempt(action, script) {
     try {
       await action();
     } catch (error) {
-      if (this.scripts && !this.editing) await this.load().then(() => this.show(this.at), () => {});
+      if (this.scripts) await this.load().catch(() => {});
+      if (this.scripts && !this.editing) this.redraw();
+      this.refusedWork = script?.work;
+      const at = script ? this.scripts.findIndex((each) => each.work === script.work) : -1;
+      if (at >= 0) error.message = `Answer ${at + 1} was not saved. ${error.message}`;
       this.link.report(error);
     }
+  }
+
+  redraw() {
+    const wasTyping = document.activeElement === this.comment;
+    if (wasTyping) this.comment.onblur = null;
+    this.show(this.at);
+    if (wasTyping) this.comment.focus();
   }
 
   pressed(event) {
@@ -55,7 +69,7 @@ export class Marking {
     const before = () => this.show(this.at - 1);
     const actions = { arrowright: next, j: next, arrowleft: before, k: before, u: () => this.nextUnmarked(), c: () => this.comment.focus() };
     const action = item ? () => this.toggle(item.id) : actions[key.toLowerCase()];
-    if (!action) return;
+    if (!action || (item && event.repeat)) return;
     event.preventDefault();
     action();
   }
@@ -75,16 +89,17 @@ export class Marking {
 
   save(script, touched) {
     script.saves = (script.saves ?? 0) + 1;
-    this.link.dismiss();
+    if ((this.refusedWork ?? script.work) === script.work) this.link.dismiss();
     this.showMark();
-    this.attempt(async () => {
+    const send = async () => {
       const sent = () => ({ work: script.work, version: script.version, items: {}, was: script.comment, ...touched });
       const saved = await this.link.send(`${this.path}/mark`, sent).finally(() => script.saves--);
       // Keys pressed since are not in this answer yet.
       Object.assign(script, script.saves ? { comment: saved.comment } : saved);
       if (this.typing.get(script.work) === saved.comment) this.typing.delete(script.work);
       this.showMark();
-    });
+    };
+    this.attempt(send, script);
   }
 
   show(at) {
@@ -133,19 +148,30 @@ export class Marking {
     const points = element("input", { ariaLabel: "Points", placeholder: "Points", value: item?.points ?? "" });
     const label = element("input", { ariaLabel: "What earns it", placeholder: "What earns it", value: item?.label ?? "" });
     const having = this.scripts.filter((script) => script.items.includes(item?.id)).length;
-    const send = (change) =>
-      this.attempt(async () => {
-        this.link.dismiss();
+    const note = element("p", { className: "outcome" }, item ? `Everyone who has it is marked again: ${having} here.` : "");
+    let isSending = false;
+    const send = async (change) => {
+      if (isSending) return; // a second press would add the item twice
+      isSending = true;
+      this.link.dismiss();
+      await this.attempt(async () => {
         await this.link.send(`${this.path}/rubric`, { was: item && [item.id, item.label, item.share], ...change });
         await this.load();
         this.show(this.at);
       });
+      isSending = false;
+      // If a colleague has changed it, a second save replaces their version.
+      const stored = this.rubric.find((each) => each.id === item?.id) ?? null;
+      if (stored?.label === item?.label && stored?.share === item?.share) return;
+      item = stored;
+      note.textContent = item ? `It is now “${signed(item.points)} ${item.label}”. Save again to replace that.` : "It has been deleted. Save again to add it.";
+    };
     const cancel = () => this.attempt(() => this.load().then(() => this.show(this.at)));
     const form = element(
       "form", { className: "item-form" }, points, label, element("button", { className: "primary" }, "Save"),
       element("button", { type: "button", onclick: cancel }, "Cancel"),
       item ? element("button", { type: "button", onclick: () => confirm(`Delete this item? ${having} here have it.`) && send({}) }, "Delete") : "",
-      item ? element("p", { className: "outcome" }, `Everyone who has it is marked again: ${having} here.`) : "",
+      note,
     );
     form.onsubmit = (event) => {
       event.preventDefault();

@@ -1,11 +1,11 @@
 // Streamlit calls this on every run of a page. A widget is built once, and again only if its data changes.
 
 import { Document } from "./document.js";
-import { Editor } from "./editor.js";
-import { reportTypingAtPauses, sortOnClick } from "./forms.js";
+import { Editor, forgetDraft } from "./editor.js";
 import { Marking } from "./marking.js";
 import { Pipeline } from "./pipeline.js";
 import { Charts } from "./plots.js";
+import { sortOnClick } from "./sorting.js";
 import { watchScrollers } from "./dom.js";
 
 const addressOf = (problem) => `?${new URLSearchParams({ problem })}`;
@@ -23,9 +23,9 @@ const widgets = {
   },
   document: (root, data) => new Document(root, data.path),
   editor: (root, data, component) => new Editor(root, data, (text) => component.setStateValue("text", text)),
+  forget: (_, data) => (forgetDraft(data), { close() {} }),
   marking: (root, data) => new Marking(root, data),
   pipeline: (root, _, component) => new Pipeline(root, (choices) => component.setTriggerValue("edit", choices)),
-  typing: reportTypingAtPauses,
   sorting: (root, _, component) => sortOnClick(root, (order) => component.setStateValue("order", order)),
   html: (root, data) => {
     root.innerHTML = data.html;

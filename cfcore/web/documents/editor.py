@@ -1,8 +1,14 @@
 """The editor, with the texts to start from and the parts to insert."""
 
+import secrets
+
+import streamlit as st
+
 from cfcore.documents import shipped
+from cfcore.web.identity import visitor
 from cfcore.web.ui import markup
 
+_FORGOTTEN = "_forgotten document"
 BLANK = """# A title
 
 Write in Markdown, with maths between dollar signs: $\\bar r_u$.
@@ -57,4 +63,20 @@ START = f"{BLANK}\n{_INSERTS['Your matrix']}\n"
 def show(name: str, text: str) -> str:
     """The text as it now stands. `name` tells this editor's unsaved typing from any other's."""
     starts = {shipped.document(each).title: whole for each, whole in shipped.texts().items()}
-    return markup.mount_editor(name, text=text, starts={"A short template": START} | starts, inserts=_INSERTS)
+    starts = {"A short template": START} | starts
+    return markup.mount_editor(_theirs(name), text=text, starts=starts, inserts=_INSERTS)
+
+
+def forget(name: str) -> None:
+    """Say that this editor's text is saved or discarded. `drop_forgotten` then tells the browser."""
+    st.session_state[_FORGOTTEN] = {"name": _theirs(name), "occasion": secrets.token_hex(8)}
+
+
+def drop_forgotten() -> None:
+    if forgotten := st.session_state.get(_FORGOTTEN):
+        markup.mount("forget", "forget", **forgotten)
+
+
+def _theirs(name: str) -> str:
+    """People who share a browser must not get one another's drafts."""
+    return f"{name}-{visitor().id}"

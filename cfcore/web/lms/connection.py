@@ -9,27 +9,27 @@ from cfcore.course.accounts.people import Person
 from cfcore.course.lms import oidc, registration
 from cfcore.course.lms.oidc import CALLBACK_PATH, ROSTER_FIELDS, Provider
 from cfcore.course.lms.registration import KEYS_PATH, LAUNCH_PATH, LOGIN_PATH, Platform
-from cfcore.web.ui import widgets
+from cfcore.web.ui import editing, widgets
 from cfcore.web.ui.editing import Editor, Fields
 from cfcore.web.ui.widgets import plain
 
 _KINDS = ("Canvas", "Moodle", "Another LMS")
+_IDS = ("Deployment id", "Context id", "A name for it")
 
 
 def show_connection(actor: Person, platform: Platform | None) -> None:
-    form = Editor("platform", _stored_platform)
-    kind = st.radio(
-        "Your LMS", _KINDS, _KINDS.index(form.opened["kind"]), horizontal=True, **form.state("kind")
-    )
-    form.give("kind", "Your LMS", kind, str)
-    st.header("1. Register CF Lab in the LMS", anchor=False)
-    _our_details(kind)
-    st.header("2. Give the LMS's details", anchor=False)
-    with st.form("platform"), widgets.errors_here():
+    with editing.form("platform", _stored_platform) as form:
+        kind = st.radio(
+            "Your LMS", _KINDS, _KINDS.index(form.opened["kind"]), horizontal=True, **form.state("kind")
+        )
+        form.give("kind", "Your LMS", kind, str)
+        st.header("1. Register CF Lab in the LMS", anchor=False)
+        _our_details(kind)
+        st.header("2. Give the LMS's details", anchor=False)
         _their_details(form, kind)
         if platform:
             st.caption("Changing to another LMS site forgets its courses and links. People and marks stay.")
-        if st.form_submit_button("Save", type="primary"):
+        if form.submit("Save"):
             with form.saving() as details:
                 registration.configure(actor, _platform_of(details))
             form.done("Saved.")
@@ -132,11 +132,11 @@ def _contexts(actor: Person) -> None:
         f"To add {'another' if contexts else 'your course'}, open CF Lab from it as a teacher, and choose "
         "**Allow this course** on the page that appears. Launches from all other courses are refused."
     )
-    with st.expander("Or type its ids"), st.form("context", border=False), widgets.errors_here():
-        typed = [st.text_input(label) for label in ("Deployment id", "Context id", "A name for it")]
-        if st.form_submit_button("Allow"):
+    with st.expander("Or type its ids"), editing.form("context", lambda: dict.fromkeys(_IDS, "")) as form:
+        typed = [form.text(label, label) for label in _IDS]
+        if form.submit("Allow", primary=False):
             registration.bind(actor, *typed)
-            widgets.done("That course may now launch CF Lab.")
+            form.done("That course may now launch CF Lab.")
 
 
 def show_request(actor: Person) -> None:
@@ -165,15 +165,12 @@ def show_campus(actor: Person) -> None:
         "Ask your IT service for a client id and secret, with this redirect address",
         widgets.base_url() + CALLBACK_PATH,
     )
-    form = Editor("campus", _stored_provider)
-    with st.form("campus"), widgets.errors_here():
+    with editing.form("campus", _stored_provider, border=True) as form:
         left, right = st.columns(2)
         with left:
             form.text("issuer", "Issuer address", placeholder="https://login.example.edu")
             form.text("client_id", "Campus client id")
-            form.text(
-                "client_secret", "Client secret", type="password", placeholder="Unchanged" if saved else ""
-            )
+            form.secret("client_secret", "Client secret", placeholder="Unchanged" if saved else "")
         with right:
             form.text("claim", "Claim that identifies a person")
             form.choice("field", "It must equal their", ROSTER_FIELDS)
@@ -182,8 +179,9 @@ def show_campus(actor: Person) -> None:
             "An email must be verified. Any other claim must be one that people cannot edit. "
             "With Microsoft Entra ID, use `preferred_username`."
         )
-        verifies = st.checkbox("My provider sends “email_verified”, though it does not list that claim")
-        if st.form_submit_button("Check and save", type="primary"):
+        label = "My provider sends “email_verified”, though it does not list that claim"
+        verifies = st.checkbox(label, **form.state("verifies"))
+        if form.submit("Check and save"):
             # Not `form.saving`, whose lock would stall the class while the provider is asked.
             oidc.configure(actor, Provider(**form.over(_stored_provider())), verifies_emails=verifies)
             form.done("Campus sign-in is on.")

@@ -11,28 +11,28 @@ from cfcore.course.roster.changes import Plan
 from cfcore.course.roster.headings import FIELDS
 from cfcore.course.roster.layout import IDENTIFIERS, Layout, read_layout
 from cfcore.course.roster.reading import students_in
-from cfcore.web.ui import tables, uploads, widgets
+from cfcore.web.ui import editing, tables, uploads
 from cfcore.web.ui.widgets import plain
 
 _NOTES_SHOWN = 30
 _ROWS_SHOWN = 4
+_EXAMPLE = "Sam Okoro, sam@example.edu\nAda Quill, ada@example.edu"
 
 
 def show_import(actor: Person) -> None:
-    turn = st.session_state.setdefault("imports", 0)  # a new key empties the boxes after an import
-    left, right = st.columns(2)
-    with left:
-        label = "A file from Canvas, Moodle, Blackboard, Brightspace or Gradescope"
-        file = uploads.file(label, key=f"file-{turn}", max_upload_size=20)
-    pasted = right.text_area(
-        "Or paste a list",
-        key=f"list-{turn}",
-        placeholder="Sam Okoro, sam@example.edu\nAda Quill, ada@example.edu",
-    )
-    if file is None and not pasted.strip():
-        st.caption("Use the gradebook or participants download as it was saved. You see a preview first.")
-        return
-    with widgets.errors_here():
+    with editing.form("roster", lambda: {"pasted": ""}) as form:
+        left, right = st.columns(2)
+        with right:
+            pasted = form.text("pasted", "Or paste a list", height=122, placeholder=_EXAMPLE)
+        with left:
+            label = "A file from Canvas, Moodle, Blackboard, Brightspace or Gradescope"
+            # A new key empties the box after an import.
+            file = uploads.file(label, key=f"file-{st.session_state['imports']}", max_upload_size=20)
+        if file is None and not pasted.strip():
+            st.caption("Use the gradebook or participants download as it was saved. You see a preview first.")
+            return
+        if file and pasted.strip():
+            st.caption("This is the file's preview. Remove the file to import the pasted list instead.")
         layout = uploads.read(read_layout, file or pasted)
         if len(layout.sheets) > 1 and (
             sheet := st.selectbox("Sheet", layout.sheets, None, placeholder="Work it out")
@@ -48,7 +48,7 @@ def show_import(actor: Person) -> None:
             with transaction() as connection:
                 changes.apply(connection, actor, plan)
             st.session_state["imports"] += 1
-            widgets.done(f"Roster imported: {plan}.")
+            form.done(f"Roster imported: {plan}.")
 
 
 def _choose_columns(layout: Layout) -> Layout:

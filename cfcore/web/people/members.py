@@ -9,7 +9,7 @@ from cfcore.course.mail import letters, smtp
 from cfcore.course.roster import membership
 from cfcore.course.roster.reading import Entry
 from cfcore.web.people import mail
-from cfcore.web.ui import tables, widgets
+from cfcore.web.ui import editing, tables, widgets
 from cfcore.web.ui.editing import Editor, Fields
 from cfcore.web.ui.section_picker import pick_section
 from cfcore.web.ui.widgets import plain
@@ -19,28 +19,40 @@ def show_people(actor: Person) -> None:
     with reading() as connection:
         everyone = people.members(connection, dropped=True)
         waiting = invitations.waiting(connection)
-    students = [person for person in everyone if person.role == "student" and person.active]
-    if not students:
-        st.info("There are no students yet. The instructor adds them from a roster, or one at a time.")
+    with editing.above_form():
+        _listing(actor, everyone, waiting)
+    st.header("Help one person", anchor=False)
+    within_reach = {
+        person.id: person for person in everyone if actor.role == "instructor" or person.role == "student"
+    }
+    labels = {person.id: person.label for person in within_reach.values()}
+    chosen = widgets.choice_in_address(
+        "person", "Person", labels, placeholder="Type a name, email or username", width=480
+    )
+    if chosen is None:
+        return
+    with editing.above_form(), widgets.errors_here():
+        _actions(actor, within_reach[chosen], chosen in waiting)
+    if actor.role == "instructor":
+        _edit(actor, chosen)
+
+
+def _listing(actor: Person, everyone: list[Person], waiting: set[int]) -> None:
+    def account(person: Person) -> str:
+        return "Dropped" if not person.active else "Not used yet" if person.id in waiting else "In use"
+
     section = pick_section(actor)
     shown = [person for person in everyone if not section or section in person.sections]
-    if students:
-        _invitations(
-            actor,
-            [student for student in students if not section or section in student.sections],
-            waiting,
-            section,
-        )
+    if students := [person for person in shown if person.role == "student" and person.active]:
+        _invitations(actor, students, waiting, section)
+    else:
+        st.info("There are no students yet. The instructor adds them from a roster, or one at a time.")
     mail.show_outcomes(actor, section)
     rows = [
         {
             "Name": person.name,
             "Role": ROLE_NAMES[person.role],
-            "Account": "Dropped"
-            if not person.active
-            else "Not used yet"
-            if person.id in waiting
-            else "In use",
+            "Account": account(person),
             "Section": person.section,
             "Email": person.email,
             "Username": person.username,
@@ -49,25 +61,6 @@ def show_people(actor: Person) -> None:
         for person in shown
     ]
     tables.records("The course's people", rows)
-
-    st.header("Help one person", anchor=False)
-    within_reach = {
-        person.id: person for person in everyone if actor.role == "instructor" or person.role == "student"
-    }
-    # The browser holds the choice by its label, so set it again in case their name or email has changed.
-    if st.session_state.get("person") in within_reach:
-        st.session_state["person"] = st.session_state["person"]
-    chosen = st.selectbox(
-        "Person",
-        within_reach,
-        index=None,
-        format_func=lambda person_id: within_reach[person_id].label,
-        placeholder="Type a name, email or username",
-        key="person",
-        width=480,
-    )
-    if chosen is not None:
-        _one_person(actor, within_reach[chosen], chosen in waiting)
 
 
 def _invitations(actor: Person, students: list[Person], waiting: set[int], section: str | None) -> None:
@@ -86,15 +79,15 @@ def _invitations(actor: Person, students: list[Person], waiting: set[int], secti
         )
 
 
-def _one_person(actor: Person, person: Person, never_used: bool) -> None:
+def _actions(actor: Person, person: Person, never_used: bool) -> None:
     is_instructor, is_self = actor.role == "instructor", person.id == actor.id
-    link, reset = None, "Make a new link" if never_used else "Reset their password"
+    reset = "Make a new link" if never_used else "Reset their password"
     with st.container(horizontal=True):
         if smtp.is_on() and person.active and person.email and st.button("Email them a link"):
             letters.send_link(actor, person.id)
             widgets.done(f"A link is on its way to {person.email}.")
         if person.active and not is_self and st.button(reset):
-            link = invitations.reset(actor, person.id)
+            _keep_link(person.id, person, invitations.reset(actor, person.id))
         if (
             is_instructor
             and not is_self
@@ -102,38 +95,35 @@ def _one_person(actor: Person, person: Person, never_used: bool) -> None:
         ):
             membership.set_active(actor, person.id, not person.active)
             widgets.done(f"{person.name} is {'dropped' if person.active else 'back'}.")
-    if link:
-        _show_link(person, link)
-    elif not person.active:
+    if not person.active:
         st.caption("They were dropped. Their work is kept, and the instructor can restore them.")
-    elif not is_self:
+    elif not _show_link(person.id) and not is_self:
         st.caption(f"“{reset}” ends their earlier links, password and sign-ins. Their work is untouched.")
-    if is_instructor:
-        form = Editor(f"person-{person.id}", lambda: _stored(person.id))
-        with st.form(f"edit-{person.id}"), widgets.errors_here():
-            _details(form)
-            if st.form_submit_button("Save changes"):
-                with form.saving() as details:
-                    membership.edit(actor, person.id, details["role"], _entry(details))
-                form.done("Saved." if form.touched else "There was no change to save.")
 
 
-def _stored(person_id: int) -> Fields:
-    with reading() as connection:
-        return vars(people.get(connection, person_id))
+def _edit(actor: Person, person_id: int) -> None:
+    def stored() -> Fields:
+        with reading() as connection:
+            return vars(people.get(connection, person_id))
+
+    with editing.form(f"person-{person_id}", stored, border=True) as form:
+        _details(form)
+        if form.submit("Save changes", primary=False):
+            with form.saving() as details:
+                membership.edit(actor, person_id, details["role"], _entry(details))
+            form.done("Saved." if form.touched else "There was no change to save.")
 
 
 def show_adding(actor: Person) -> None:
     st.write("Add a TA, another instructor, or a student who is not in your roster file.")
-    form = Editor("new-person", lambda: vars(Person(0, "student", "")))
-    with st.form("add"), widgets.errors_here():
+    with editing.form("new-person", lambda: vars(Person(0, "student", "")), border=True) as form:
         _details(form)
-        if st.form_submit_button("Add and make their link", type="primary"):
+        if form.submit("Add and make their link"):
             with form.saving() as details:
-                st.session_state["added"] = membership.add(actor, details["role"], _entry(details))
-            st.rerun()
-    if added := st.session_state.pop("added", None):
-        _show_link(*added)
+                added, path = membership.add(actor, details["role"], _entry(details))
+            _keep_link("added", added, path)
+            form.done(f"{added.name} is added.")
+    _show_link("added")
 
 
 def _details(form: Editor) -> None:
@@ -156,6 +146,15 @@ def _entry(details: Fields) -> Entry:
     return Entry(**{name: details[name] for name in ("name", "email", "username", "student_id", "section")})
 
 
-def _show_link(person: Person, path: str) -> None:
-    st.success(f"Send this link to {plain(person.label)}. It works once, for 30 days, and is shown only now.")
-    st.code(widgets.base_url() + path, language=None, wrap_lines=True)
+def _keep_link(place: object, person: Person, path: str) -> None:
+    """A link cannot be read again from the database, so it stays in view until they leave the page."""
+    st.session_state[editing.key_within("links", str(place))] = person, path
+
+
+def _show_link(place: object) -> bool:
+    if kept := st.session_state.get(editing.key_within("links", str(place))):
+        person, path = kept
+        lasts = "It works once, for 30 days, and is shown only now."
+        st.success(f"Send this link to {plain(person.label)}. {lasts}")
+        st.code(widgets.base_url() + path, language=None, wrap_lines=True)
+    return bool(kept)

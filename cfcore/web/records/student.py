@@ -17,13 +17,8 @@ def show_student(instructor: Person) -> None:
     if not students:
         st.caption("There are no students yet. Import a roster on the People page.")
         return
-    chosen = st.selectbox(
-        "Student",
-        students,
-        index=None,
-        format_func=lambda at: students[at].label + ("" if students[at].active else ", dropped"),
-        placeholder="Type a name",
-    )
+    labels = {each.id: each.label + ("" if each.active else ", dropped") for each in students.values()}
+    chosen = widgets.choice_in_address("student", "Student", labels, placeholder="Type a name")
     if chosen is None:
         st.caption("Choose a student to give them a copy of their data, or to erase it.")
         return

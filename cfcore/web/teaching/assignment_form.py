@@ -2,8 +2,10 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -30,10 +32,9 @@ from cfcore.web.documents import editor as document_editor
 from cfcore.web.identity import visitor
 from cfcore.web.studio import desk, sources
 from cfcore.web.teaching import parts, wording
-from cfcore.web.ui import typed, widgets
+from cfcore.web.ui import editing, typed, widgets
 from cfcore.web.ui.editing import Editor
 from cfcore.web.ui.method_picker import pick_method, pick_options
-from cfcore.web.ui.unsaved import Unsaved
 
 _EACH, _RANDOM, _EXAMPLE, _OWN, _FILE = _SOURCES = (
     "A different problem for each student",
@@ -87,11 +88,19 @@ def name_of(assignment_id: int) -> str:
     return f"assignment-{assignment_id}"
 
 
-def show(stored: Assignment, begun: int, unsaved: Unsaved) -> Form:
-    editor, notice = Editor(name_of(stored.id), lambda: _fields(stored)), st.empty()
+def opened(
+    assignment_id: int, read: Callable[[], Assignment], resumes: bool = True
+) -> AbstractContextManager[Editor]:
+    name = name_of(assignment_id)
+    return editing.form(
+        name, lambda: _fields(read()), resumes=resumes, on_close=partial(document_editor.forget, name)
+    )
+
+
+def show(editor: Editor, stored: Assignment, begun: int) -> Form:
     source: dict[str, Any] | None = {}
     problem = None
-    with st.container(width=760, key="typing-title"):
+    with st.container(width=760):
         editor.text("title", "Title", placeholder="Week 9 lab")
         is_document = bool(editor.opened["text"])
         if not stored.id:
@@ -110,7 +119,7 @@ def show(stored: Assignment, begun: int, unsaved: Unsaved) -> Form:
             )
         text = document_editor.show(name_of(stored.id), editor.opened["text"] or document_editor.START)
         editor.give("text", "The document", text or "\n")  # with no text at all it would be a short form
-    with st.container(width=760, key="typing-settings"):
+    with st.container(width=760):
         if not is_document:
             editor.give("text", "The document", "")
             editor.text(
@@ -128,7 +137,7 @@ def show(stored: Assignment, begun: int, unsaved: Unsaved) -> Form:
         exam = _exam(editor)
         _marking(editor, problem, is_document, exam, not is_document or _has_problem_part(text))
         _closes(editor, problem, exam)
-    unsaved.keep(editor, notice, untouched_too=not stored.id and bool(stored.title or stored.text))  # a copy
+    editor.is_copy = not stored.id and bool(stored.title or stored.text)
     return Form(editor, problem, source is not None)
 
 

@@ -6,8 +6,7 @@ from cfcore.course.accounts import people
 from cfcore.course.accounts.people import Person
 from cfcore.course.assignments import dates
 from cfcore.course.work import reflections
-from cfcore.web.ui import widgets
-from cfcore.web.ui.editing import Editor
+from cfcore.web.ui import editing
 from cfcore.web.ui.section_picker import pick_section
 from cfcore.web.ui.widgets import plain
 
@@ -38,11 +37,10 @@ def show_reflections(staff: Person) -> None:
 
 
 def show_prompts(staff: Person) -> None:
-    form = Editor("prompts", lambda: {"prompts": "\n\n".join(reflections.prompts())})
-    with st.form("prompts", border=False), widgets.errors_here():
+    with editing.form("prompts", lambda: {"prompts": "\n\n".join(reflections.prompts())}) as form:
         form.text("prompts", "The discussion page's prompts, one a line", height=380)
         st.caption("Save it empty to bring back the usual prompts.")
-        if st.form_submit_button("Save the prompts", type="primary"):
+        if form.submit("Save the prompts"):
             with form.saving() as values:
                 reflections.set_prompts(staff, values["prompts"])
             form.done("The discussion page has the new prompts.")

@@ -8,7 +8,7 @@ from cfcore.course.database.connections import now
 from cfcore.course.marks import writing
 from cfcore.explain.prose import prose_html
 from cfcore.web.teaching import parts
-from cfcore.web.ui import markup
+from cfcore.web.ui import markup, widgets
 from cfcore.web.ui.section_picker import pick_section
 
 
@@ -21,8 +21,8 @@ def show(staff: Person) -> None:
     usual = next((each for each in listed if writing.unmarked(each.id)), listed[-1])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         assignment = parts.pick_assignment(listed, usual)
-        keys = [part.key for part in writing.parts_of(assignment)]
-        key = st.selectbox("Question", keys, key=f"question-{assignment.id}", width=120)
+        keys = {part.key: part.key for part in writing.parts_of(assignment)}
+        key = widgets.choice_in_address("question", "Question", keys, next(iter(keys)), width=120)
         section = pick_section(staff)
         hidden = st.toggle("Hide names", True, key="hide-names", persist_state="session")
     part = writing.part_of(assignment, key)

@@ -11,7 +11,7 @@ from cfcore.course.marks.gradebook import Standing
 from cfcore.course.work import history
 from cfcore.web import sitemap
 from cfcore.web.teaching import marks, parts, student_forms
-from cfcore.web.ui import tables, widgets
+from cfcore.web.ui import editing, tables
 from cfcore.web.ui.widgets import plain
 
 
@@ -21,7 +21,7 @@ def show(staff: Person, student_id: int) -> None:
     st.title(plain(student.name), anchor=False)
     details = [student.login, student.section, "" if student.active else "Dropped from the course"]
     st.caption(plain(" · ".join(filter(None, details))))
-    with st.expander("Extra time in every exam", width=760), widgets.errors_here():
+    with st.expander("Extra time in every exam", width=760):
         student_forms.allowance(staff, student)
     everything = {
         own.assignment.id: (own, standing)
@@ -48,19 +48,21 @@ def show(staff: Person, student_id: int) -> None:
     listed = [own.assignment for own, _ in everything.values()]
     opened = [each for each in listed if each.opens_at <= now()] or listed[:1]
     own, standing = everything[parts.pick_assignment(listed, opened[-1]).id]
-    key = f"{student.id}-{own.assignment.id}"
-    for request in regrade_requests.of_student(student, own.assignment.id):
-        with st.container(border=True, gap="xsmall", width=760):
-            st.markdown("**Regrade request**")
-            marks.show_request(request)
-            student_forms.reply(staff, own, standing, request)
-    marks.show_mark(staff, own, standing)
-    tabs = st.tabs(["Attempts", "Extend", "Override", "Replace the problem", "Staff log"], key=f"tabs-{key}")
+    with editing.above_form():
+        for request in regrade_requests.of_student(student, own.assignment.id):
+            with st.container(border=True, gap="xsmall", width=760):
+                with editing.above_form(gap="xsmall"):
+                    st.markdown("**Regrade request**")
+                    marks.show_request(request)
+                student_forms.reply(staff, own, standing, request)
+        marks.show_mark(staff, own, standing)
+    names = ["Attempts", "Extend", "Override", "Replace the problem", "Staff log"]
+    tabs = st.tabs(names, key=f"tabs-{student.id}-{own.assignment.id}")
     with tabs[0]:
         marks.show_attempts(staff, own.assignment.id, student)
     actions = student_forms.extend, student_forms.override, student_forms.replace_problem
     for tab, action in zip(tabs[1:4], actions, strict=True):
-        with tab, st.form(f"{action.__name__}-{key}", border=False, width=760), widgets.errors_here():
+        with tab, st.container(width=760):
             action(staff, own, standing)
     with tabs[4]:
         _log(staff, student)

@@ -104,15 +104,5 @@ def titles(assignments: Sequence[Assignment]) -> dict[int, str]:
 
 def pick_assignment(assignments: Sequence[Assignment], usual: Assignment) -> Assignment:
     """A box that chooses an assignment, and keeps the choice in the address as ?id=."""
-    by_id, labels = {each.id: each for each in assignments}, titles(assignments)
-    linked = number_in_address("id")
-    st.session_state["assignment"] = linked if linked in by_id else usual.id
-    chosen = st.selectbox(
-        "Assignment",
-        list(labels),
-        format_func=labels.__getitem__,
-        key="assignment",
-        on_change=lambda: st.query_params.update(id=str(st.session_state["assignment"])),
-        width=320,
-    )
-    return by_id[chosen]
+    chosen = widgets.choice_in_address("id", "Assignment", titles(assignments), usual.id, width=320)
+    return next(each for each in assignments if each.id == chosen)

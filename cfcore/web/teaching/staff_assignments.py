@@ -22,7 +22,7 @@ from cfcore.web import failures, sitemap
 from cfcore.web.identity import require
 from cfcore.web.teaching import assignment_form, class_extensions, exam_marks, paper_marks, parts, wording
 from cfcore.web.ui import editing, tables, widgets
-from cfcore.web.ui.unsaved import Unsaved
+from cfcore.web.ui.editing import Editor
 from cfcore.web.ui.widgets import plain
 
 _TO_COPY = "assignment to copy"
@@ -78,14 +78,17 @@ def _link(assignment: Assignment, path: str, label: str | None = None, icon: str
 def show_new(staff: Person) -> None:
     sitemap.back_to("manage", "All assignments")
     st.title("New assignment", anchor=False)
-    unsaved, start = _unsaved(staff, 0), editing.key_within(assignment_form.name_of(0), "start")
-    if _TO_COPY in st.session_state:
-        st.session_state[start] = st.session_state.pop(_TO_COPY)
-    elif start not in st.session_state:
-        unsaved.restore(after_leaving=True)
-    with widgets.errors_here():
-        blank = st.session_state.setdefault(start, _blank())
-        form = assignment_form.show(blank, 0, unsaved)
+    start = editing.key_within(assignment_form.name_of(0), "start")
+
+    def read() -> Assignment:
+        blank: Assignment = st.session_state.setdefault(start, _blank())
+        return blank
+
+    if copied := st.session_state.pop(_TO_COPY, None):
+        st.session_state[start] = copied
+    with assignment_form.opened(0, read, resumes=not copied) as editor:
+        blank = read()
+        form = assignment_form.show(editor, blank, 0)
         with _saving(published=False) as published:
             if published is None:
                 return
@@ -93,7 +96,7 @@ def show_new(staff: Person) -> None:
             if published and assignment.span[1] < now():
                 raise InputError("With these dates it would have closed already. Move the due date.")
             assignments.create(staff, assignment, form.problem)
-            unsaved.drop()
+            editor.close()
             _go("Published." if published else "Saved as a draft.")
 
 
@@ -101,10 +104,6 @@ def begin_with(text: str) -> None:
     """Go to the form for a new assignment, with this document in it."""
     st.session_state[_TO_COPY] = replace(_blank(), text=text)
     st.switch_page(sitemap.page("manage"), query_params={"id": "new"})
-
-
-def _unsaved(staff: Person, assignment_id: int) -> Unsaved:
-    return Unsaved(staff, assignment_form.name_of(assignment_id))
 
 
 def _blank() -> Assignment:
@@ -131,8 +130,8 @@ def show_one(staff: Person, assignment_id: int) -> None:
         class_extensions.show(staff, stored)
     with paper, st.container(width=760), widgets.errors_here():
         paper_marks.show(staff, stored)
-    with settings, widgets.errors_here():
-        _edit(staff, stored, begun)
+    with settings, assignment_form.opened(stored.id, lambda: stored) as editor:
+        _edit(staff, editor, stored, begun)
     with regrade, widgets.errors_here():
         st.write(
             "Mark every recorded answer again with this release's grader. You see who would change first. "
@@ -149,20 +148,18 @@ def show_one(staff: Person, assignment_id: int) -> None:
         _copy_or_delete(staff, stored, begun)
 
 
-def _edit(staff: Person, stored: Assignment, begun: int) -> None:
-    unsaved = _unsaved(staff, stored.id)
-    unsaved.restore()
-    form = assignment_form.show(stored, begun, unsaved)
-    with _saving(form.editor.opened["published"]) as published:
+def _edit(staff: Person, editor: Editor, stored: Assignment, begun: int) -> None:
+    form = assignment_form.show(editor, stored, begun)
+    with _saving(editor.opened["published"]) as published:
         if published is None:
             return
         with st.spinner("Checking what this does to marks…"):
             plan = regrades.preview(staff, form.over(stored, published), form.problem, was=stored)
         if not plan.needs_confirming:
             regrades.apply(staff, plan)
-            unsaved.drop()
-            _go(f"{'Saved.' if plan.edited else 'There was no change to save.'} {form.editor.others_changes}")
-        _confirm(plan, form.editor.others_changes)
+            editor.close()
+            _go(f"{'Saved.' if plan.edited else 'There was no change to save.'} {editor.others_changes}")
+        _confirm(plan, editor)
 
 
 @contextmanager
@@ -180,13 +177,15 @@ def _saving(published: bool) -> Iterator[bool | None]:
 
 
 @st.dialog("Nothing has changed yet", width="medium")
-def _confirm(plan: RegradePlan, others_changes: str = "") -> None:
+def _confirm(plan: RegradePlan, editor: Editor | None = None) -> None:
+    """`editor` is the form that made the plan, if one did."""
     try:
         staff = require(*STAFF)
-        if others_changes:
-            st.info(plain(others_changes))
+        if editor and editor.others_changes:
+            st.info(plain(editor.others_changes))
         if plan.reopens:
-            st.warning("Students have been able to read the solutions, and this lets them answer again.")
+            seen = "see which answers were right" if plan.was.exam else "read the solutions"
+            st.warning(f"Students have been able to {seen}, and this lets them answer again.")
         if plan.releases:
             st.warning("With these dates it has closed, and students can read the solutions at once.")
         losers = parts.counted(len(plan.drops), "student")
@@ -198,8 +197,8 @@ def _confirm(plan: RegradePlan, others_changes: str = "") -> None:
         row = st.container(horizontal=True)
         if row.button("Confirm", type="primary", disabled=staff.role not in plan.roles):
             regrades.apply(staff, plan, lower=lower)
-            if plan.edited:
-                _unsaved(staff, plan.assignment.id).drop()
+            if editor:
+                editor.close()
             _go("Regraded." if plan.regrade else "Saved.")
         if row.button("Cancel"):
             st.rerun()

@@ -10,7 +10,7 @@ from cfcore.course.marks import gradebook, regrade_requests
 from cfcore.course.reteaching import follow_ups
 from cfcore.web import sitemap
 from cfcore.web.teaching import follow_up_links, marks, parts, wording
-from cfcore.web.ui import markup, widgets
+from cfcore.web.ui import editing, markup, widgets
 from cfcore.web.ui.widgets import plain
 
 _GROUPS = {
@@ -87,7 +87,8 @@ def show_one(person: Person, assignment_id: int) -> None:
         mark.info("Answers are marked once everyone has finished. Yours are saved as you type them.")
     elif mark.open:
         with mark, st.container(width=900):
-            marks.show_mark(person, own, standing)
+            with editing.above_form():
+                marks.show_mark(person, own, standing)
             _regrade_requests(person, assignment_id)
             with st.expander("Every answer that you checked"):
                 marks.show_attempts(person, assignment_id, person)
@@ -118,15 +119,15 @@ def _preview_note(staff: Person, own: Terms) -> None:
 def _regrade_requests(student: Person, assignment_id: int) -> None:
     st.header("Ask for a regrade", anchor=False)
     requests = regrade_requests.of_student(student, assignment_id)
-    for request in requests:
-        with st.container(border=True, gap="xsmall"):
-            marks.show_request(request)
+    with editing.above_form():
+        for request in requests:
+            with st.container(border=True, gap="xsmall"):
+                marks.show_request(request)
+    name = f"ask-{assignment_id}"
     # Another tab may have sent one meanwhile. The form then stays, with the refusal and what was typed.
-    key = f"ask-{assignment_id}-{st.session_state.setdefault('requests_sent', 0)}"
-    if all(request.answered_at for request in requests) or st.session_state.get(f"{key}-message"):
-        with st.form(key, border=False), widgets.errors_here():
-            message = st.text_area("Which answer should staff look at again, and why?", key=f"{key}-message")
-            if st.form_submit_button("Send to staff"):
-                regrade_requests.ask(student, assignment_id, message)
-                st.session_state["requests_sent"] += 1  # a new key empties the box
-                widgets.done("Sent. The reply will appear here.")
+    if all(request.answered_at for request in requests) or editing.is_open(name):
+        with editing.form(name, lambda: {"message": ""}) as form:
+            form.text("message", "Which answer should staff look at again, and why?", height=120)
+            if form.submit("Send to staff", primary=False):
+                regrade_requests.ask(student, assignment_id, form.touched.get("message", ""))
+                form.done("Sent. The reply will appear here.")

@@ -1,5 +1,7 @@
 """What staff can do for one student: reply, extend, override, or replace the problem."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from cfcore.course.accounts.people import Person
@@ -13,8 +15,12 @@ from cfcore.course.marks.regrade_requests import Request
 from cfcore.errors import InputError
 from cfcore.sheet.rounding import short
 from cfcore.web.teaching import parts
-from cfcore.web.ui import editing, typed, widgets
+from cfcore.web.ui import editing, widgets
 from cfcore.web.ui.editing import Editor, Fields
+
+_ONLY_DRAWN_PARTS = (
+    "Only the problems that are drawn for each student change. The other questions stay the same."
+)
 
 
 def reply(staff: Person, own: Terms, standing: Standing, request: Request) -> None:
@@ -24,20 +30,19 @@ def reply(staff: Person, own: Terms, standing: Standing, request: Request) -> No
         return
 
     def stored() -> Fields:
-        return {"reply": "", "mark": gradebook.standing(assignment.id, standing.person).points}
+        mark = gradebook.standing(assignment.id, standing.person).points
+        return {"reply": "", "new_mark": None, "mark": mark}
 
-    form = Editor(name, stored, together=True)
-    with st.form(name, border=False), widgets.errors_here():
+    with editing.form(name, stored, together=True) as form:
         form.text("reply", "Your reply", height=100)
         label = f"New mark, if it changes, out of {assignment.points:g}"
-        mark = st.text_input(label, width=300, autocomplete="off", **form.state("mark")).strip()
+        form.number("new_mark", label, 0, assignment.points, width=300)
         replaced = "" if standing.override is None else " A new mark takes the place of the override."
         st.caption(f"What they earn afterwards is added to it, up to full marks.{replaced}")
-        if st.form_submit_button("Send the reply", type="primary"):
+        if form.submit("Send the reply"):
             if request.answered_at:
                 raise InputError(regrade_requests.ANSWERED)
-            points = typed.number(mark, 0, assignment.points) if mark else None
-            if points is not None:
+            if (points := form.touched.get("new_mark")) is not None:
                 form.give("mark", "Their mark", points, short)
             with form.saving() as values:
                 regrade_requests.answer(staff, request.id, values["reply"], points)
@@ -63,52 +68,53 @@ def extend(staff: Person, own: Terms, standing: Standing) -> None:
                 extra_minutes=values["minutes"],
             )  # fmt: skip
 
-    form = Editor(f"extend-{student.id}-{assignment.id}", stored)
-    course = form.calendar
+    with editing.form(f"extend-{student.id}-{assignment.id}", stored) as form:
+        _extension_boxes(form, own)
+        new_problem = _ask_about_reopening(form, student, own)
+        with st.container(horizontal=True):
+            saves = form.submit("Save the extension")
+            extended = standing.extended_until or standing.extra_attempts or own.extra_minutes
+            removes = extended and st.button("Remove the extension")
+        if saves:
+            if not form.touched:
+                raise InputError("Nothing was saved, because no box was changed.")
+            save(new_problem)
+            form.done(_extended(own, student))
+        if removes:
+            form.disregard_typing(until=own.dates.due_at, extra=0, minutes=0)
+            save()
+            form.done("The extension is removed.")
+
+
+def _extension_boxes(form: Editor, own: Terms) -> None:
+    assignment, course = own.assignment, form.calendar
     st.write(
         f"The class's due date is {course.when(own.dates.due_at)}. "
         "Answers given before their own date are not late, even if they have been given already."
     )
     with st.container(horizontal=True):
-        label = f"Their due date ({course.time_zone.replace('_', ' ')})"
-        form.instant("until", label, width=280)
+        form.instant("until", f"Their due date ({course.time_zone.replace('_', ' ')})", width=280)
         if assignment.minutes:
             form.number("minutes", "Extra minutes on the time limit", 0, MOST_MINUTES, whole=True)
-        unlimited = assignment.attempts is None or assignment.exam
-        form.number("extra", "Extra attempts for each box", 0, MOST_ATTEMPTS, whole=True, disabled=unlimited)
-    new_problem = _ask_about_solutions(form, own)
-    with st.container(horizontal=True):
-        saves = st.form_submit_button("Save the extension", type="primary")
-        extended = standing.extended_until or standing.extra_attempts or own.extra_minutes
-        removes = extended and st.form_submit_button("Remove the extension")
-    if saves:
-        if not form.touched:
-            raise InputError("Nothing was saved. Give them a later date, or extra attempts.")
-        save(new_problem)
-        form.done(_extended(own, student))
-    if removes:
-        form.disregard_typing(
-            until=own.dates.due_at, extra=0, **({"minutes": 0} if assignment.minutes else {})
-        )
-        save()
-        form.done("The extension is removed.")
+        if assignment.attempts and not assignment.exam:
+            form.number("extra", "Extra attempts for each box", 0, MOST_ATTEMPTS, whole=True)
 
 
-def _ask_about_solutions(form: Editor, own: Terms) -> bool | None:
+def _ask_about_reopening(form: Editor, student: Person, own: Terms) -> bool | None:
     """Whether to give a new problem. None if that was not asked before this press of a button."""
     shared = own.assignment.is_shared and own.assignment.solutions
-    if not own.released(now()):
+    if not (seen := extensions.seen(student, own)):
         if shared:
             st.caption("The class's solutions wait until everyone who has the shared problem has finished.")
         return None
-    box = form.state("until", "new problem")
+    document, box = own.assignment.document, form.state("until", "new problem")
     asked = box["key"] in st.session_state
-    if not own.assignment.document.drawn_parts:
-        return (
-            False if st.checkbox("Extend it, although they can read the solutions already", **box) else None
-        )
-    wanted = st.checkbox("They can read the solutions already, so give them a new problem", True, **box)
-    if shared:
+    if not document.drawn_parts:
+        return False if st.checkbox(f"Extend it, although they {seen}", **box) else None
+    wanted = st.checkbox(f"They {seen}, so give them a new problem", True, **box)
+    if len(document.drawn_parts) < len(document.parts):
+        st.caption(_ONLY_DRAWN_PARTS)
+    if shared and own.released(now()):
         st.caption("If they keep the shared problem, the whole class loses its solutions until the new date.")
     return wanted if asked else None
 
@@ -131,11 +137,12 @@ def _extended(before: Terms, student: Person) -> str:
 
 
 def allowance(staff: Person, student: Person) -> None:
-    form = Editor(f"allowance-{student.id}", lambda: {"share": extensions.extra_time(student.id)})
-    with st.form(f"allowance-{student.id}", border=False):
+    with editing.form(
+        f"allowance-{student.id}", lambda: {"share": extensions.extra_time(student.id)}
+    ) as form:
         st.write("It applies to every timed exam, even those set later. With 50%, an hour is 90 minutes.")
         form.percentage("share", "Extra time (%)", most=100 * MOST_EXTRA_TIME)
-        if st.form_submit_button("Save the allowance"):
+        if form.submit("Save the allowance", primary=False):
             with form.saving() as values:
                 extensions.allow_extra_time(staff, student.id, values["share"])
             form.done("The allowance is saved.")
@@ -149,40 +156,47 @@ def override(staff: Person, own: Terms, standing: Standing) -> None:
         points = None if current.override is None else current.points
         return {"points": points, "reason": current.reason, "out_of": assignments.get(assignment.id).points}
 
-    form = Editor(f"override-{student.id}-{assignment.id}", stored, together=True)
-    st.write("An override stands, whatever they answer afterwards, until you remove it.")
-    form.number("points", f"Points, out of {assignment.points:g}", 0, 2 * assignment.points, width=300)
-    form.text("reason", "Reason, which the student sees")
-    with st.container(horizontal=True):
-        saves = st.form_submit_button("Override the mark", type="primary")
-        removes = standing.override is not None and st.form_submit_button("Remove the override")
-        undoes = standing.adjustment and st.form_submit_button("Undo the reply's change to the mark")
-    if saves:
-        form.give("out_of", "Full marks", form.opened["out_of"], short)
-        with form.saving() as values:
-            if values["points"] is None:
-                raise InputError("Give the points.")
-            gradebook.override(staff, assignment.id, student.id, values["points"], values["reason"])
-        mark = parts.out_of(gradebook.standing(assignment.id, student).points, assignment)
-        form.done(f"The mark is overridden, and is now {mark}.")
-    if removes:
-        form.disregard_typing(points=None, reason="")
-        with form.saving():
-            gradebook.override(staff, assignment.id, student.id, None, "")
-        form.done("Their own mark is back.")
-    if undoes:
-        gradebook.adjust(staff, assignment.id, student.id, None)
-        widgets.done("The reply's change is undone.")
+    with editing.form(f"override-{student.id}-{assignment.id}", stored, together=True) as form:
+        st.write("An override stands, whatever they answer afterwards, until you remove it.")
+        form.number("points", f"Points, out of {assignment.points:g}", 0, 2 * assignment.points, width=300)
+        form.text("reason", "Reason, which the student sees")
+        with st.container(horizontal=True):
+            saves = form.submit("Override the mark")
+            removes = standing.override is not None and st.button("Remove the override")
+            undoes = standing.adjustment and st.button("Undo the reply's change to the mark")
+        if saves:
+            form.give("out_of", "Full marks", form.opened["out_of"], short)
+            with form.saving() as values:
+                if values["points"] is None:
+                    raise InputError("Give the points.")
+                gradebook.override(staff, assignment.id, student.id, values["points"], values["reason"])
+            mark = parts.out_of(gradebook.standing(assignment.id, student).points, assignment)
+            form.done(f"The mark is overridden, and is now {mark}.")
+        if removes:
+            form.disregard_typing(points=None, reason="")
+            with form.saving():
+                gradebook.override(staff, assignment.id, student.id, None, "")
+            form.done("Their own mark is back.")
+        if undoes:
+            gradebook.adjust(staff, assignment.id, student.id, None)
+            widgets.done("The reply's change is undone.")
 
 
 def replace_problem(staff: Person, own: Terms, standing: Standing) -> None:
+    document = own.assignment.document
+    if not document.drawn_parts:
+        st.write("This document draws no problem, so there is no other to give them.")
+        return
     st.write(
         "They get a new problem, with empty boxes and fresh attempts. "
         "Their old attempts stay on record with the old matrix."
     )
+    if len(document.drawn_parts) < len(document.parts) and (seen := extensions.seen(standing.person, own)):
+        st.warning(f"They {seen}. {_ONLY_DRAWN_PARTS}")
     keep = st.checkbox("Keep their mark so far as a minimum", True)
-    if own.phase(now()) == "closed":
+    if replace(own, started_at=None).phase(now()) == "closed":  # a time limit starts afresh
         st.caption("This has closed for them, so they will need an extension too.")
-    if st.form_submit_button("Give them a new problem"):
-        extensions.replace_problem(staff, own.assignment.id, standing.person.id, keep_mark=keep)
-        widgets.done("They have a new problem.")
+    if st.button("Give them a new problem"):
+        with widgets.errors_here():
+            extensions.replace_problem(staff, own.assignment.id, standing.person.id, keep_mark=keep)
+            widgets.done("They have a new problem.")

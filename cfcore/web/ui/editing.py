@@ -1,36 +1,41 @@
 """Forms that save what a person saw and typed, or say why not and keep their typing.
 
 A form's boxes are drawn from the version that was stored when it was opened, so no later change
-resets them. A save lays only the touched fields over what is stored by then.
+resets them. A save lays only the touched fields over what is stored by then. Until it is saved or
+discarded, the typing comes back after a reload or a visit to another page.
 
-    form = Editor("course", lambda: vars(dates.calendar()))
-    form.text("name", "Course name")
-    if st.button("Save"):
-        with form.saving() as values:
-            rename(values["name"])
-        form.done("Saved.")
+    with editing.form("course", lambda: vars(dates.calendar())) as form:
+        form.text("name", "Course name")
+        if form.submit("Save"):
+            with form.saving() as values:
+                rename(values["name"])
+            form.done("Saved.")
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 from zlib import crc32
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cfcore.course import course
+from cfcore.course.accounts.people import Person
 from cfcore.course.assignments import dates
 from cfcore.course.database.connections import transaction
 from cfcore.errors import InputError
 from cfcore.sheet.rounding import short
-from cfcore.web.ui import typed, widgets
+from cfcore.web.identity import visitor
+from cfcore.web.ui import typed, unsaved, widgets
 
 Fields = Mapping[str, Any]
 _PREFIX = "form/"
-_RESETS = "form-resets"
+_SECRET = "secret"
 _LONGEST_QUOTE = 200
 
 
@@ -47,28 +52,89 @@ class _Version:
     known: dict[str, Any]
     """The values that this person has seen: those opened, and any that a refused save has shown them."""
     calendar: course.Course
+    person: Person
+    is_resumed: bool
+
+
+@contextmanager
+def form(
+    name: str, read: Callable[[], Fields], *, border: bool = False, **options: Any
+) -> Iterator["Editor"]:
+    """Draw a form, with any refusal at its foot. The options are the Editor's."""
+    editor = Editor(name, read, **options)
+    # http/templates/presses.js knows a form by this key.
+    with st.container(key=f"typing-{name}", border=border):
+        with above_form():
+            editor.note_resumption()
+        with widgets.errors_here():
+            yield editor
+    editor.hold_draft()
+
+
+def above_form(**looks: Any) -> DeltaGenerator:
+    """A container for what may grow or shrink from one run to the next.
+
+    Streamlit knows an element by its position. A box that moves is made anew, without the latest keystrokes.
+    """
+    return st.container(**looks)
 
 
 class Editor:
     """One form. `read` fetches the stored fields, and is called again for each save.
 
     If its fields make sense only `together`, a save writes them all, whether touched or not.
+    Unless it `resumes`, it ignores any draft. `on_close` is called once the typing is saved or discarded.
     """
 
-    def __init__(self, name: str, read: Callable[[], Fields], *, together: bool = False) -> None:
-        self._name, self._read, self._together = name, read, together
-        if not is_open(name):
-            stored = read()
-            st.session_state[_prefix(name)] = _Version(dict(stored), dict(stored), dates.calendar())
-        version: _Version = st.session_state[_prefix(name)]
-        self.opened, self._known, self.calendar = version.opened, version.known, version.calendar
+    def __init__(
+        self,
+        name: str,
+        read: Callable[[], Fields],
+        *,
+        together: bool = False,
+        resumes: bool = True,
+        on_close: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._name, self._read, self._together, self._on_close = name, read, together, on_close
+        self._version: _Version = st.session_state.get(_prefix(name)) or self._open(resumes)
+        self.opened, self._known = self._version.opened, self._version.known
+        self.calendar = self._version.calendar
         self._fields: dict[str, _Field] = {}
         self._faults: dict[str, str] = {}
         self._typed_in: set[str] = set()
         """Fields whose boxes may show something other than what the form opened with."""
-        self._resets: Counter[str] = st.session_state.setdefault(_RESETS, Counter())
+        self._resets: Counter[str] = st.session_state.setdefault(_resets_key(name), Counter())
+        self.is_copy = False
+        """Set it if the form opened with values that are stored nowhere, and so make a draft as they are."""
         self.others_changes = ""
         """After a save, a sentence on the untouched fields that no longer hold what the form shows."""
+
+    def _open(self, resumes: bool) -> _Version:
+        """A resumed box still starts from the value that it was typed over, so a save notices a change."""
+        person = visitor()
+        draft = unsaved.take(person, self._name) if resumes else None
+        st.session_state.update(draft.state if draft else {})
+        opened = {**self._read(), **(draft.typed_over if draft else {})}
+        version = _Version(opened, dict(opened), dates.calendar(), person, is_resumed=bool(draft))
+        st.session_state[_prefix(self._name)] = version
+        return version
+
+    def note_resumption(self) -> None:
+        if self._version.is_resumed:
+            with st.container(border=True, horizontal=True, vertical_alignment="center", width=760):
+                st.markdown("What you typed here earlier is back. It is not saved yet.")
+                st.button("Discard it", f"discard-{self._name}", on_click=self.close, args=(self.opened,))
+
+    def hold_draft(self) -> None:
+        changed = {name for name, field in self._fields.items() if field.value != self.opened[name]}
+        changed |= {fault.partition("/")[0] for fault in self._faults}
+        draft = None
+        if changed or self.is_copy:
+            prefix = _prefix(self._name)
+            keys = [key for key in _keys_under(prefix) if key != prefix and not key.endswith(f"/{_SECRET}")]
+            state = {key: st.session_state[key] for key in (*keys, _resets_key(self._name))}
+            draft = unsaved.Draft(state, {name: self.opened[name] for name in changed & self._typed_in})
+        unsaved.hold(self._version.person, self._name, draft)
 
     def key(self, name: str, part: str = "") -> str:
         """A widget's key. The browser keeps a box's typing for as long as its key stays the same."""
@@ -90,17 +156,28 @@ class Editor:
         if value == self.opened.get(name):
             self._typed_in.discard(name)
 
-    def text(self, name: str, label: str, *, height: int | None = None, **looks: Any) -> None:
+    def text(self, name: str, label: str, *, height: int | None = None, **looks: Any) -> str:
         """A text box. With a `height`, it takes several lines."""
         start, looks = self.opened[name], looks | self.state(name)
         text = st.text_area(label, start, height, **looks) if height else st.text_input(label, start, **looks)
         self.give(name, label, text, str)
+        return str(text)
+
+    def secret(self, name: str, label: str, **looks: Any) -> None:
+        """A password box. Its text is no part of a draft, since a secret never goes to the browser."""
+        self.give(name, label, st.text_input(label, type="password", **looks, **self.state(name, _SECRET)))
 
     def choice(self, name: str, label: str, choices: Mapping[Any, str], **looks: Any) -> Any:
         at = list(choices).index(self.opened[name])
         chosen = st.selectbox(label, list(choices), at, choices.__getitem__, **looks, **self.state(name))
         self.give(name, label, chosen, choices.__getitem__)
         return chosen
+
+    def several(self, name: str, label: str, choices: Mapping[Any, str], **looks: Any) -> None:
+        looks |= self.state(name)
+        self.give(
+            name, label, st.multiselect(label, choices, self.opened[name], choices.__getitem__, **looks)
+        )
 
     def number(
         self, name: str, label: str, low: float, high: float, *, whole: bool = False, **looks: Any
@@ -124,28 +201,27 @@ class Editor:
         self, name: str, label: str, *, deadline: bool = True, suggested: datetime | None = None, **looks: Any
     ) -> None:
         """A box for a date and time on the course's wall clock. A deadline includes its last minute."""
-        zone = self.calendar.zone
+        read = partial(self._read_instant, deadline=deadline)
         self.parsed(
-            name,
-            label,
-            lambda text: dates.instant(typed.clock(text).replace(second=59 if deadline else 0), zone),
-            lambda at: f"{dates.wall(at, zone):%Y-%m-%d %H:%M}",
-            suggested,
-            placeholder="YYYY-MM-DD HH:MM",
-            **looks,
+            name, label, read, self._write_instant, suggested, placeholder="YYYY-MM-DD HH:MM", **looks
         )
 
     def instant_within(self, name: str, label: str, start: datetime, deadline: bool) -> datetime:
         """One of several dates in a field, which the caller puts together and gives."""
-        zone = self.calendar.zone
-        shown = f"{dates.wall(start, zone):%Y-%m-%d %H:%M}"
+        shown = self._write_instant(start)
         text = st.text_input(label, shown, autocomplete="off", width=220, **self.state(name, label))
         try:
             if text.strip() != shown:
-                return dates.instant(typed.clock(text).replace(second=59 if deadline else 0), zone)
+                return self._read_instant(text, deadline)
         except InputError as fault:
             self._faults[f"{name}/{label}"] = f"{label}: {fault}"
         return start
+
+    def _read_instant(self, text: str, deadline: bool) -> datetime:
+        return dates.instant(typed.clock(text).replace(second=59 if deadline else 0), self.calendar.zone)
+
+    def _write_instant(self, at: datetime) -> str:
+        return f"{dates.wall(at, self.calendar.zone):%Y-%m-%d %H:%M}"
 
     def parsed(
         self,
@@ -182,19 +258,12 @@ class Editor:
     def disregard_typing(self, **values: Any) -> None:
         """For a button such as Remove, which sets these fields whatever their boxes hold."""
         self._faults.clear()
-        self._fields |= {name: replace(self._fields[name], value=value) for name, value in values.items()}
+        for name in values.keys() & self._fields.keys():
+            self._fields[name] = replace(self._fields[name], value=values[name])
 
-    @property
-    def has_changes(self) -> bool:
-        """Whether any box shows something other than what the form opened with."""
-        return bool(self._faults) or any(
-            field.value != self.opened[name] for name, field in self._fields.items()
-        )
-
-    def reset(self) -> None:
-        """Open the form afresh on the next run, with none of its typing."""
-        self._resets.update(map(self._version_of, self.opened))
-        forget(self._name)
+    def submit(self, label: str, *, primary: bool = True) -> bool:
+        """The form's main button, which Enter in a one-line box presses too."""
+        return st.button(label, f"submit-{self._name}", type="primary" if primary else "secondary")
 
     @property
     def touched(self) -> dict[str, Any]:
@@ -234,12 +303,18 @@ class Editor:
             course.lock(connection)
             yield self.over(self._read())
 
-    def done(self, message: str) -> None:
-        """Confirm a save, and open the form afresh. Call it after `saving` has ended."""
-        # A save may leave a stored value as it was, as with a secret, so these boxes need new keys.
+    def close(self, emptied: Iterable[str] | None = None) -> None:
+        """Drop the draft, and open the form afresh on the next run."""
+        # A save may leave a stored value as it was, as with a secret, so the boxes typed in need new keys.
         # The others keep theirs, which lets their typing outlast a restart of the server.
-        self._resets.update(map(self._version_of, self._typed_in))
+        self._resets.update(map(self._version_of, emptied or self._typed_in))
+        unsaved.hold(self._version.person, self._name, None)
         forget(self._name)
+        self._on_close()
+
+    def done(self, message: str) -> None:
+        """Confirm a save, and close the form. Call it after `saving` has ended."""
+        self.close()
         widgets.done(f"{message} {self.others_changes}".strip())
 
     def _now(self, name: str, value: Any) -> str:
@@ -261,21 +336,20 @@ def key_within(form: str, name: str) -> str:
     return f"{_prefix(form)}{name}"
 
 
-def typing_in(form: str) -> dict[str, Any]:
-    """What another session needs to show the same typing.
-
-    A box whose stored value has changed by then has another key, and so shows the stored value.
-    """
-    keys = [key for key in map(str, st.session_state) if key.startswith(_prefix(form))]
-    return {key: st.session_state[key] for key in (*keys, _RESETS) if key != _prefix(form)}
-
-
 def forget(name: str | None = None) -> None:
-    """Drop the version and the typing of one form, or of all."""
-    prefix = _PREFIX if name is None else _prefix(name)
-    for key in [key for key in st.session_state if str(key).startswith(prefix)]:
+    """Have one form, or all, open again on what is stored by then and on any draft."""
+    for key in _keys_under(_PREFIX if name is None else _prefix(name)):
         del st.session_state[key]
+
+
+def _keys_under(prefix: str) -> list[str]:
+    return [key for key in map(str, st.session_state) if key.startswith(prefix)]
 
 
 def _prefix(name: str) -> str:
     return f"{_PREFIX}{name}/"
+
+
+def _resets_key(name: str) -> str:
+    """Outside the form's prefix, since the counts must outlast `forget`."""
+    return f"form-resets/{name}"

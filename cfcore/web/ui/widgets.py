@@ -1,7 +1,7 @@
 """Small parts that pages share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from html import escape
@@ -52,6 +52,20 @@ def number_box(
         return typed.number(text, low, high, whole=whole)
     except InputError as fault:
         raise InputError(f"{label}: {fault}") from None
+
+
+def choice_in_address(
+    name: str, label: str, labels: Mapping[Any, str], usual: Any = None, **looks: Any
+) -> Any:
+    """A box whose choice lies in the address under `name`, so that a reload and Back return to it."""
+    key, by_text = f"address-{name}", {str(choice): choice for choice in labels}
+
+    def put_in_address() -> None:
+        st.query_params[name] = "" if st.session_state[key] is None else str(st.session_state[key])
+
+    st.session_state[key] = by_text.get(st.query_params.get(name, ""), usual)
+    first = None if usual is None else 0
+    return st.selectbox(label, labels, first, labels.__getitem__, key, on_change=put_in_address, **looks)
 
 
 def here() -> str:
