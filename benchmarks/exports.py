@@ -24,10 +24,11 @@ from cfcore.course.accounts import sign_ins
 from cfcore.export.formats import FORMATS, export
 from cfcore.export.marks import mark_papers
 from cfcore.export.papers import worksheets
-from cfcore.export.questions import answer_key, labels, written
+from cfcore.export.questions import answer_key, labels
 from cfcore.labs.generator import generate_set
 from cfcore.sheet import remembered
 from cfcore.sheet.problem import Problem
+from cfcore.sheet.rounding import written
 from cfcore.tables.csv_files import csv_bytes
 from cfcore.web.studio import jobs
 

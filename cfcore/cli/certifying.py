@@ -83,7 +83,8 @@ def certify(problem: str, **certifying: Any) -> None:
 def key(problem: str, tolerance: float | None, as_json: bool) -> None:
     """Print PROBLEM's accepted ranges, and what each mistake gives."""
     from cfcore.export.archives import with_tolerance
-    from cfcore.export.questions import answer_key, written
+    from cfcore.export.questions import answer_key
+    from cfcore.sheet.rounding import written
 
     solutions = answer_key(with_tolerance(open_problem(problem), tolerance)).values()
     if as_json:

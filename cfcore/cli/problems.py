@@ -41,7 +41,7 @@ def solve(problem: str, cells: tuple[str, ...], show_working: bool, as_json: boo
     from cfcore.explain.mathml import as_text
     from cfcore.explain.worked import worked
     from cfcore.sheet import sheet
-    from cfcore.sheet.rounding import fixed
+    from cfcore.sheet.rounding import written
 
     opened = open_problem(problem)
     values = sheet.solve(opened, cells or None)
@@ -49,8 +49,7 @@ def solve(problem: str, cells: tuple[str, ...], show_working: bool, as_json: boo
         click.echo(json.dumps(values, indent=2))
         return
     for name, value in values.items():
-        text = ", ".join(value) if isinstance(value, list) else value
-        click.echo(f"{name} = {fixed(text, 4) if isinstance(text, float) else text or 'none'}")
+        click.echo(f"{name} = {written(value, 4)}")
         for line in worked(opened, opened.cell(name)).lines if show_working else ():
             click.echo(f"    {as_text(line)}")
 

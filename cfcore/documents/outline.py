@@ -6,7 +6,7 @@ from cfcore.documents.document import Copy, Document
 from cfcore.documents.parts import Choice, Part, Written
 from cfcore.documents.problem_part import ProblemPart
 from cfcore.sheet.problem import Problem
-from cfcore.sheet.rounding import fixed
+from cfcore.sheet.rounding import written
 from cfcore.sheet.sheet import solve
 
 
@@ -19,14 +19,10 @@ def outline(document: Document, copy: Copy) -> list[dict[str, Any]]:
 
 def key_line(part: Part, problem: Problem) -> str:
     if isinstance(part, ProblemPart):
-        answers = "; ".join(f"{name} = {_written(value)}" for name, value in solve(problem).items())
+        answers = "; ".join(f"{name} = {written(value)}" for name, value in solve(problem).items())
         return answers if part.fixed else f"drawn for each student, such as {answers}"
     if isinstance(part, Written):
         return "marked by staff" if part.by_staff else "any text earns the points"
     if isinstance(part, Choice) and part.is_poll:
         return "a poll, with no option marked [x], so any answer earns the points"
     return part.key_in_words
-
-
-def _written(value: Any) -> str:
-    return value if isinstance(value, str) else ", ".join(value) if isinstance(value, list) else fixed(value)

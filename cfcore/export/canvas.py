@@ -15,10 +15,11 @@ from cfcore.export import lms
 from cfcore.export.abridging import abridged
 from cfcore.export.archives import zipped
 from cfcore.export.lms import add
-from cfcore.export.questions import Solved, answer_key, decimal, inward, title, written
+from cfcore.export.questions import Solved, answer_key, decimal, inward, title
 from cfcore.grading.key import key_of
 from cfcore.grading.zones import accepts
 from cfcore.sheet.problem import Problem
+from cfcore.sheet.rounding import written
 from cfcore.sheet.steps import steps
 
 # Canvas replaces a text of over 16,384 characters with a notice. It counts after rewriting the HTML.

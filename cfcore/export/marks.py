@@ -15,13 +15,12 @@ from cfcore.export.answer_table import NUMBERED, QUOTE_COMMAS, Answers, TypedPap
 from cfcore.export.codes import Codes
 from cfcore.export.papers import Paper, Question
 from cfcore.export.progress import Progress, no_progress, reporting
-from cfcore.export.questions import written
 from cfcore.grading.key import key_of
 from cfcore.grading.verdict import Verdict
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.problem import Problem
 from cfcore.sheet.problem_file import tidy
-from cfcore.sheet.rounding import rounded
+from cfcore.sheet.rounding import rounded, written
 from cfcore.sheet.words import listed
 from cfcore.tables.cells import read_decimal
 
@@ -234,7 +233,7 @@ def _marked(paper: Paper, part: Part, texts: _Texts, tolerance: float | None) ->
     verdicts = part.grade(problem, given, problem.tolerance if tolerance is None else tolerance, carried)
     for cell, label in labels.items():
         verdict = _WAS_A_DATE if cell.name in dates else verdicts[cell.name]
-        key = _key(problem, cell) if isinstance(part, ProblemPart) else part.key_in_words
+        key = written(key_of(problem).exact[cell]) if isinstance(part, ProblemPart) else part.key_in_words
         points = part.points / len(labels) if verdict.earns_mark_if_final else 0
         mistake = _mistake(problem, cell, verdict.mistake) if verdict.mistake else ""
         yield MarkedAnswer(label, cell.name, own.get(cell.name, ""), key, verdict, points, mistake)
@@ -256,11 +255,6 @@ def _points_given(part: Written, texts: _Texts) -> float:
 
 def _mistake(problem: Problem, cell: Cell, mistake_id: str) -> str:
     return next((each.name for each in key_of(problem).catalogue(cell) if each.id == mistake_id), mistake_id)
-
-
-def _key(problem: Problem, cell: Cell) -> str:
-    value = key_of(problem).exact[cell]
-    return value if isinstance(value, str) else written(value)
 
 
 def _by_question(answers: Answers, paper: Paper, notes: list[str]) -> _Texts:

@@ -10,12 +10,13 @@ from markupsafe import Markup
 from cfcore.explain.hints import advice
 from cfcore.export import lms
 from cfcore.export.lms import add
-from cfcore.export.questions import Range, Solved, answer_key, decimal, inward, title, written
+from cfcore.export.questions import Range, Solved, answer_key, decimal, inward, title
 from cfcore.grading.key import key_of
 from cfcore.grading.marking import grade
 from cfcore.grading.zones import accepts
 from cfcore.sheet.band import HALF_A_HUNDREDTH
 from cfcore.sheet.problem import Problem
+from cfcore.sheet.rounding import written
 from cfcore.sheet.steps import steps
 
 _RIGHT = "That's right."

@@ -16,7 +16,7 @@ from cfcore.sheet.cell import Cell
 from cfcore.sheet.layout import Entry, Grid
 from cfcore.sheet.problem import Problem
 from cfcore.sheet.remembered import remembered
-from cfcore.sheet.rounding import fixed, short
+from cfcore.sheet.rounding import fixed, short, written
 from cfcore.sheet.steps import steps
 
 Range = tuple[float, float]
@@ -76,10 +76,6 @@ def labels(problem: Problem) -> dict[Cell, str]:
     """Q1, Q2 and so on, in the order of working. A set's problems share these, whatever cells they ask."""
     asked = (cell for step in steps(problem) for cell in step.asked)
     return {cell: f"Q{number}" for number, cell in enumerate(asked, 1)}
-
-
-def written(value: float | Names) -> str:
-    return ", ".join(value) or "none" if isinstance(value, tuple) else fixed(value)
 
 
 def printed(problem: Problem, grid: Grid, entry: Entry) -> str:

@@ -12,7 +12,7 @@ from cfcore.explain.worked import Line, worked
 from cfcore.export import questions
 from cfcore.sheet import steps
 from cfcore.sheet.problem import Problem
-from cfcore.sheet.rounding import short
+from cfcore.sheet.rounding import short, written
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -34,9 +34,9 @@ def environment(finalize: Callable[[Any], Any] | None = None) -> Environment:
         finalize=finalize,
     )
     helpers = (
-        *(questions.labels, questions.printed, questions.title, questions.written),
+        *(questions.labels, questions.printed, questions.title),
         *(mathml.as_html, mathml.as_text, mathml.formula_html),
-        *(steps.steps, example_lines, worked, prose_html, short),
+        *(steps.steps, example_lines, worked, prose_html, short, written),
     )
     templates.globals.update({helper.__name__: helper for helper in helpers})
     return templates

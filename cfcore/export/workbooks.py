@@ -9,12 +9,13 @@ from typing import Any
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from cfcore.export.cell_formulas import LAB, WORKING, Formula, Formulas
-from cfcore.export.questions import Solved, answer_key, labels, title, written
+from cfcore.export.questions import Solved, answer_key, labels, title
 from cfcore.export.spreadsheet import Book, book
 from cfcore.grading.key import key_of
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.layout import Grid
 from cfcore.sheet.problem import Problem
+from cfcore.sheet.rounding import written
 from cfcore.sheet.steps import rounding_rule, steps, warm_up
 from cfcore.sheet.words import capitalised
 

@@ -21,7 +21,7 @@ from cfcore.sheet.cell import Cell, Kind
 from cfcore.sheet.mistake import Mistake
 from cfcore.sheet.problem import Problem
 from cfcore.sheet.problem_file import TOLERANCE
-from cfcore.sheet.rounding import fixed, rounded, short
+from cfcore.sheet.rounding import fixed, rounded, short, written
 from cfcore.sheet.sheet import AnyProblem, Sheet
 
 MISTAKES_APART = 0.0101
@@ -48,7 +48,7 @@ class Check(NamedTuple):
     def sentence(self) -> str:
         numbers = {fixed(value) for value in self.values if not isinstance(value, str | tuple)}
         wording = self.if_level if self.if_level and len(numbers) == 1 else self.wording
-        text = wording.format(*map(_shown, self.values))
+        text = wording.format(*map(written, self.values))
         return f"{self.cell.name}: {text}." if self.cell else f"{text}."
 
 
@@ -259,12 +259,6 @@ class Examiner(Generic[AnyProblem]):
         made = self.mistaken(cell)
         values = first.name, made[first], second.name, made[second]
         return Check(True, "mistakes", cell, wording, values, bears_on_marks=False, if_level=if_level)
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ", ".join(value) or "none"
-    return value if isinstance(value, str) else fixed(value)
 
 
 @cache

@@ -1,6 +1,7 @@
-"""Numbers as a page prints them."""
+"""Numbers and answers as a page prints them."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 DECIMALS = 2
@@ -21,3 +22,10 @@ def fixed(value: float, decimals: int = DECIMALS) -> str:
 def short(value: float, decimals: int = 6) -> str:
     """5, 3.5: no more decimals than the number has."""
     return fixed(value, decimals).rstrip("0").rstrip(".")
+
+
+def written(answer: float | str | Sequence[str], decimals: int = DECIMALS) -> str:
+    """Any cell's value: a number, a name, or the names that were chosen."""
+    if isinstance(answer, str):
+        return answer
+    return ", ".join(answer) or "none" if isinstance(answer, Sequence) else fixed(answer, decimals)

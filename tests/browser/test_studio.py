@@ -4,7 +4,8 @@ import cfcore
 from cfcore.export.archives import read_problems
 from cfcore.export.papers import worksheets
 from cfcore.export.printing import papers_and_keys
-from cfcore.export.questions import answer_key, written
+from cfcore.export.questions import answer_key
+from cfcore.sheet.rounding import written
 from tests.browser.harness import PHONE, accessibility_faults, settle
 from tests.export.samples import AWKWARD_ITEMS, awkward
 

@@ -8,7 +8,8 @@ import cfcore
 from cfcore.course.assignments import assignments
 from cfcore.course.work import saved_sets
 from cfcore.export.archives import problem_json, read_problems, with_tolerance
-from cfcore.export.questions import answer_key, written
+from cfcore.export.questions import answer_key
+from cfcore.sheet.rounding import written
 from tests.browser.harness import PHONE, accessibility_faults, settle
 
 TWINS = b"Movie,Ann,Bo,Cy,Di\nUp,1,5,3,\nJaws,1,5,3,\nHeat,2,4,,1\nAlien,,2,4,5\nBig,3,4,3,4"

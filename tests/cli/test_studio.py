@@ -8,8 +8,9 @@ from click.testing import CliRunner
 import cfcore
 from cfcore.cli import cflab
 from cfcore.export.archives import with_tolerance
-from cfcore.export.questions import answer_key, written
+from cfcore.export.questions import answer_key
 from cfcore.labs.certificate import weaknesses
+from cfcore.sheet.rounding import written
 
 
 @pytest.fixture(autouse=True)

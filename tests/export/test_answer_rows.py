@@ -3,8 +3,9 @@ import pytest
 import cfcore
 from cfcore.export.marks import mark_papers
 from cfcore.export.papers import worksheets
-from cfcore.export.questions import answer_key, written
+from cfcore.export.questions import answer_key
 from cfcore.labs.examples import LABS
+from cfcore.sheet.rounding import written
 
 HANDOUT = cfcore.example("item-cosine")
 

@@ -8,7 +8,7 @@ from typing import Any
 from cfcore.grading.key import key_of
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.problem import Problem
-from cfcore.sheet.rounding import fixed
+from cfcore.sheet.rounding import written
 
 MOST_TRIES = 3
 
@@ -23,7 +23,7 @@ def checks(problem: Problem, skill: float, random: Random) -> Iterator[dict[str,
             values = {
                 cell: _slip(problem, cell, random) if cell in missed else exact[cell] for cell in open_cells
             }
-            yield {cell.name: _typed(value) for cell, value in values.items()}
+            yield {cell.name: written(value).replace("−", "-") for cell, value in values.items()}
             if not (open_cells := missed):
                 break
 
@@ -37,9 +37,3 @@ def _slip(problem: Problem, cell: Cell, random: Random) -> Any:
     if choice := cell.kind.choice:
         return (random.choice(choice.among(problem, *cell.names)),)
     return key.exact[cell] + random.choice((-1, 1)) * random.uniform(0.02, 0.12)
-
-
-def _typed(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ", ".join(value) or "none"
-    return fixed(value).replace("−", "-")

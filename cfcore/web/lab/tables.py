@@ -11,7 +11,7 @@ from cfcore.explain.worked import on_paper
 from cfcore.grading.key import key_of
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.layout import Grid
-from cfcore.sheet.rounding import fixed
+from cfcore.sheet.rounding import fixed, written
 from cfcore.sheet.steps import typed_in_tables
 from cfcore.web.ui.markup import macros
 
@@ -44,10 +44,10 @@ def mirror(work: Work, cell: Cell) -> Mirror:
 def _chosen(work: Work, cell: Cell) -> Mirror:
     box = work.box(cell)
     if box.status != "correct" and work.knows(cell):
-        return Mirror(", ".join(key_of(work.problem).exact[cell]) or "none", "shown")
+        return Mirror(written(key_of(work.problem).exact[cell]), "shown")
     if box.status not in _JUDGED:
         return Mirror("?", box.status)
-    return Mirror(box.value if isinstance(box.value, str) else ", ".join(box.value) or "none", box.status)
+    return Mirror(written(box.value), box.status)
 
 
 def grid_html(

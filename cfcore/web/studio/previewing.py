@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from cfcore.export.papers import worksheets
 from cfcore.export.printing import papers_and_keys
-from cfcore.export.questions import Solved, answer_key, written
+from cfcore.export.questions import Solved, answer_key
 from cfcore.sheet.problem import Problem
+from cfcore.sheet.rounding import written
 
 
 class Answer(NamedTuple):

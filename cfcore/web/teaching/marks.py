@@ -18,11 +18,10 @@ from cfcore.course.work.history import Attempt
 from cfcore.course.work.work import Work
 from cfcore.documents.one_box import ONE_BOX
 from cfcore.documents.parts import Written
-from cfcore.export.questions import written
 from cfcore.grading.key import key_of
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.problem import Problem
-from cfcore.sheet.rounding import short
+from cfcore.sheet.rounding import short, written
 from cfcore.web.lab.view import SIGNS
 from cfcore.web.teaching import parts
 from cfcore.web.teaching.wording import HELP, percent
@@ -102,11 +101,7 @@ def _show_boxes(reader: Person, own: Terms, work: Work, made: list[Attempt]) -> 
         (
             names[name],
             box.draft if work.rules.held else box.typed,
-            *(
-                [work.part.key_in_words if work.problem is ONE_BOX else _key(work.problem, cell)]
-                if reader.is_staff
-                else []
-            ),
+            _key(work, cell) if reader.is_staff else "",  # an empty column is left out
             _verdict(box.status),
             box.tries if work.rules.attempts is None else work.attempts_left(name),
             short(each * box.counted, 3),
@@ -116,15 +111,7 @@ def _show_boxes(reader: Person, own: Terms, work: Work, made: list[Attempt]) -> 
         for box in [work.box(name)]
     ]
     attempts = "Attempts" if work.rules.attempts is None else "Attempts left"
-    headings = [
-        "Box",
-        "Last answer",
-        *(["Key"] if reader.is_staff else []),
-        "Verdict",
-        attempts,
-        "Points",
-        "Why",
-    ]
+    headings = ["Box", "Last answer", "Key", "Verdict", attempts, "Points", "Why"]
     tables.table("The mark, box by box", headings, rows)
 
 
@@ -132,9 +119,8 @@ def _box_names(problem: Problem) -> dict[str, str]:
     return {name: cell.prompt for name, cell in zip(problem.ask, problem.asked, strict=True)}
 
 
-def _key(problem: Problem, cell: Cell) -> str:
-    value = key_of(problem).exact[cell]
-    return value if isinstance(value, str) else written(value)
+def _key(work: Work, cell: Cell) -> str:
+    return work.part.key_in_words if work.problem is ONE_BOX else written(key_of(work.problem).exact[cell])
 
 
 def _why(own: Terms, box: Box, attempts: list[Attempt]) -> str:
