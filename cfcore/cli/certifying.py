@@ -1,13 +1,11 @@
-"""The commands on one problem's fairness and key: matrix, certify and key."""
+"""The commands on one problem's fairness: matrix and certify."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from cfcore.cli.files import FORCE, JSON, TOLERANCE, content_of, method_in, save, say
-from cfcore.cli.problems import open_problem
+from cfcore.cli.files import FORCE, JSON, content_of, method_in, problem_in, report, save
 from cfcore.cli.reading import reading_options
 from cfcore.errors import InputError
 
@@ -73,29 +71,9 @@ def matrix(
 @JSON
 def certify(problem: str, **certifying: Any) -> None:
     """Say what, if anything, makes PROBLEM unfair to mark."""
-    _certify(open_problem(problem), [], **certifying)
+    from cfcore.sheet.problem import Problem
 
-
-@click.command()
-@click.argument("problem")
-@TOLERANCE
-@JSON
-def key(problem: str, tolerance: float | None, as_json: bool) -> None:
-    """Print PROBLEM's accepted ranges, and what each mistake gives."""
-    from cfcore.export.archives import with_tolerance
-    from cfcore.export.questions import answer_key
-    from cfcore.sheet.rounding import written
-
-    solutions = answer_key(with_tolerance(open_problem(problem), tolerance)).values()
-    if as_json:
-        click.echo(json.dumps({solved.name: solved.to_dict() for solved in solutions}, indent=2))
-        return
-    for solved in solutions:
-        click.echo(f"{solved.label}  {solved.name} = {written(solved.value)}  (accept {solved.accepted})")
-        for slip in solved.slips:
-            click.echo(
-                f"    {written(slip.value):>8}  {slip.name}{' (accepted too)' if slip.accepted else ''}"
-            )
+    _certify(Problem.from_json(problem_in(problem)), [], **certifying)
 
 
 def _certify(
@@ -111,15 +89,13 @@ def _certify(
         changes = before.changes(problem)
     if out:
         save({out: problem_json(problem)}, force)
-    if as_json:
-        report = {"notes": notes, "weaknesses": weak, "changes": changes, "certified": mend or not weak}
-        click.echo(json.dumps(report | {"code": problem.code, "problem": problem.to_dict()}, indent=2))
-        return
-    for heading, lines in (("How it was read:", notes), ("What is weak:", weak), ("Mended:", changes)):
-        for line in [heading, *(f"  {line}" for line in lines)] if lines else ():
-            say(line)
+    lines = []
+    for heading, own in (("How it was read:", notes), ("What is weak:", weak), ("Mended:", changes)):
+        lines += [heading, *(f"  {line}" for line in own)] if own else []
     verdict = "is not certified. --mend finds the nearest that is" if weak and not mend else "is certified"
-    click.echo(f"Problem {problem.code} {verdict}.{f' Saved as {out}.' if out else ''}")
+    lines.append(f"Problem {problem.code} {verdict}.{f' Saved as {out}.' if out else ''}")
+    facts = {"notes": notes, "weaknesses": weak, "changes": changes, "certified": mend or not weak}
+    report(facts | {"code": problem.code, "problem": problem.to_dict()}, lines, as_json)
 
 
-commands = [matrix, certify, key]
+commands = [matrix, certify]

@@ -1,10 +1,8 @@
 """cflab check."""
 
-import json
-
 import click
 
-from cfcore.cli.files import JSON, say
+from cfcore.cli.files import JSON, report
 
 
 @click.command()
@@ -18,12 +16,12 @@ def check(document: str, as_json: bool) -> None:
 
     read = read_document(text_of(document))
     parts = outline(read, read.sample())
-    if as_json:
-        click.echo(json.dumps({"title": read.title, "points": read.points, "parts": parts}, indent=2))
-        return
-    for number, part in enumerate(parts, 1):
-        say(f"{number}. {part['kind']}, line {part['line']}, points {part['points']:g}: {part['key']}")
-    click.echo(f"The document is sound. Parts: {len(parts)}. Points: {read.points:g}.")
+    lines = [
+        f"{number}. {part['kind']}, line {part['line']}, points {part['points']:g}: {part['key']}"
+        for number, part in enumerate(parts, 1)
+    ]
+    lines.append(f"The document is sound. Parts: {len(parts)}. Points: {read.points:g}.")
+    report({"title": read.title, "points": read.points, "parts": parts}, lines, as_json)
 
 
 commands = [check]

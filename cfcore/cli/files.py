@@ -1,7 +1,8 @@
-"""What the commands that read and write problems' files have in common."""
+"""What the commands have in common: options, reports, and reading and writing files."""
 
+import json
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,14 @@ TOLERANCE = click.option(
 )
 
 
-def say(line: str) -> None:
-    """Print a line without control characters, since what a file holds may not steer the terminal."""
-    click.echo("".join(sign if sign.isprintable() else " " for sign in line))
+def printable(line: str) -> str:
+    """Without control characters, since what a file holds may not steer the terminal."""
+    return "".join(sign if sign.isprintable() else " " for sign in line)
+
+
+def report(facts: object, lines: Iterable[str], as_json: bool) -> None:
+    """Print the facts for a program, or the lines for a person."""
+    click.echo(json.dumps(facts, indent=2) if as_json else "\n".join(map(printable, lines)))
 
 
 def content_of(path: str) -> bytes:
@@ -32,6 +38,24 @@ def content_of(path: str) -> bytes:
     if len(content) > LARGEST_ZIP:
         raise InputError(f"{path} is larger than {LARGEST_ZIP >> 20} MB, which is the limit.")
     return content
+
+
+def problem_in(source: str) -> bytes:
+    """The content of a problem file or of a set's zip, or the fixed example of the lab of this name."""
+    from cfcore.export.archives import problem_json
+    from cfcore.labs.examples import LABS, example
+
+    path = Path(source)
+    if source in LABS and not path.is_file():
+        return problem_json(example(source))
+    if not (source == "-" or path.suffix or path.exists()):
+        raise InputError(f"No file or lab is called “{source}”. The labs are {', '.join(LABS)}.")
+    if path.suffix.lower() == ".md" and path.is_file():
+        raise InputError(
+            f"{source} is a document. For its keys, use cflab check. "
+            "To mark its papers, give the folder that they were exported to."
+        )
+    return content_of(source)
 
 
 def method_in(source: str) -> Any:
@@ -47,18 +71,15 @@ def method_in(source: str) -> Any:
 
 def files_of_set(sources: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     """The name and content of each file that these stand for: a file, a set's folder or a lab's name."""
-    from cfcore.export.archives import is_problem_file, problem_json
-    from cfcore.labs.examples import LABS, example
+    from cfcore.export.archives import is_problem_file
 
     for source in sources:
         if Path(source).is_dir():
             folder = Path(source, "problems") if Path(source, "problems").is_dir() else Path(source)
             paths = sorted(str(path) for path in folder.iterdir() if is_problem_file(path.name))
             yield from ((path, content_of(path)) for path in paths)
-        elif source in LABS and not Path(source).exists():
-            yield source, problem_json(example(source))
         else:
-            yield source, content_of(source)
+            yield source, problem_in(source)
 
 
 def save(files: Mapping[Path, bytes], force: bool) -> None:

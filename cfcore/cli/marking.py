@@ -1,11 +1,10 @@
 """cflab mark."""
 
-import json
 from pathlib import Path
 
 import click
 
-from cfcore.cli.files import FORCE, JSON, TOLERANCE, content_of, files_of_set, progress_bar, save, say
+from cfcore.cli.files import FORCE, JSON, TOLERANCE, content_of, files_of_set, progress_bar, report, save
 from cfcore.errors import InputError
 
 
@@ -45,14 +44,13 @@ def mark(
         save(
             {out: csv_bytes(tables["Marks"]) if out.suffix.lower() == ".csv" else tables_xlsx(tables)}, force
         )
-    if as_json:
-        click.echo(json.dumps(marks.to_dict(), indent=2))
-        return
+    lines = []
     for paper in marks.papers:
         if paper.notes or not out:
             result = "not marked" if paper.mark is None else f"{paper.mark}/{paper.out_of}"
-            say("  ".join(filter(None, (*paper.who, paper.code, result, paper.diagnosis, *paper.notes))))
-    click.echo(marks.summary)
+            cells = (*paper.who, paper.code, result, paper.diagnosis, *paper.notes)
+            lines.append("  ".join(filter(None, cells)))
+    report(marks.to_dict(), [*lines, marks.summary], as_json)
 
 
 commands = [mark]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cfcore.cli.files import JSON, printable, report
 from cfcore.cli.reading import reading_options
 from cfcore.errors import InputError
 
@@ -37,7 +38,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Change one setting of the method, as in neighbours=40 or weights=learned.",
         ),
         reading_options,
-        click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+        JSON,
     ]
     for option in reversed(options):
         command = option(command)
@@ -180,15 +181,8 @@ def _value(text: str) -> Any:
 
 def _report(result: dict[str, Any], lines: list[str], notes: list[str], as_json: bool) -> None:
     for note in notes:
-        click.echo(_printable(f"Note: {note}"), err=True)
-    click.echo(
-        json.dumps({**result, "notes": notes}, indent=2) if as_json else "\n".join(map(_printable, lines))
-    )
-
-
-def _printable(line: str) -> str:
-    """A title from a file must not be able to send commands to the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in line)
+        click.echo(printable(f"Note: {note}"), err=True)
+    report({**result, "notes": notes}, lines, as_json)
 
 
 commands = [evaluate, recommend]

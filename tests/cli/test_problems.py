@@ -40,6 +40,7 @@ def test_grade_reads_answers_as_typed(problem):
     ("arguments", "stdin", "words"),
     [
         (["solve", "nowhere.json"], None, "nowhere.json"),
+        (["key", "itemcosine"], None, "The labs are item-cosine"),
         (["solve", "-"], '{"format": 1}', "method is missing"),
         (["grade", "item-cosine", "-"], "[1]", "answers must be"),
         (["grade", "item-cosine", "-"], '{"sim(M1,M9)": "1"}', "sim(M1,M9)"),
@@ -50,3 +51,15 @@ def test_bad_input_gets_one_line(arguments, stdin, words):
     result = cflab(*arguments, stdin=stdin)
     assert result.returncode and not result.stdout
     assert result.stderr.count("\n") == 1 and words in result.stderr
+
+
+def test_a_name_cannot_steer_the_terminal(problem):
+    problem.write_text(problem.read_text().replace("M1", "M\\u009b2J"))
+    for command in ("solve", "key"):
+        printed = cflab(command, problem).stdout
+        assert "sim(M 2J,M3)" in printed and "\x9b" not in printed
+
+
+def test_a_document_is_not_taken_for_a_broken_problem_file(tmp_path):
+    (tmp_path / "homework.md").write_text("# Homework")
+    assert "give the folder" in cflab("mark", "-", tmp_path / "homework.md", stdin="Code,Q1").stderr
