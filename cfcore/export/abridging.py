@@ -44,16 +44,7 @@ def _parts(grid: Grid, used: Collection[Entry]) -> list[Grid]:
         wanted.difference_update(lines[fullest])
     if sum(len(lines[at]) for at in kept) >= len(grid.rows) * len(grid.columns):
         return [grid]
-    rows = sorted(at for at in kept if at < len(grid.rows))
-    columns = sorted(at - len(grid.rows) for at in kept if at >= len(grid.rows))
-    parts = _part(grid, rows, range(len(grid.columns))), _part(grid, range(len(grid.rows)), columns)
-    return [part for part in parts if part.rows and part.columns]
-
-
-def _part(grid: Grid, rows: Sequence[int], columns: Sequence[int]) -> Grid:
-    return Grid(
-        f"{grid.caption} (in part)",
-        tuple(grid.rows[row] for row in rows),
-        tuple(grid.columns[column] for column in columns),
-        tuple(tuple(grid.entries[row][column] for column in columns) for row in rows),
-    )
+    rows = [name for at, name in enumerate(grid.rows) if at in kept]
+    columns = [name for at, name in enumerate(grid.columns, len(grid.rows)) if at in kept]
+    cut = replace(grid, caption=f"{grid.caption} (in part)")
+    return [part for part in (cut.keeping(rows), cut.keeping_columns(columns)) if part.rows and part.columns]

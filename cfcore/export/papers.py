@@ -18,7 +18,7 @@ from cfcore.documents.reading import read_document
 from cfcore.errors import InputError
 from cfcore.export import archives
 from cfcore.export.progress import Progress, no_progress, reporting
-from cfcore.export.questions import title
+from cfcore.export.questions import labels, title
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.problem import Problem, code_of
 
@@ -50,12 +50,11 @@ class Paper:
 
     def labels(self, part: Part) -> dict[Cell, str]:
         """Q1, Q2 and so on where the paper has one part. Among several, part 3 has Q3, or Q3.a and Q3.b."""
-        problem = self.copy[part.key]
-        cells = sorted(problem.asked, key=problem.stage)
+        cells = labels(self.copy[part.key])
         if len(self.document.parts) == 1:
-            return {cell: f"Q{number}" for number, cell in enumerate(cells, 1)}
+            return cells
         if len(cells) == 1:
-            return {cells[0]: f"Q{part.key}"}
+            return dict.fromkeys(cells, f"Q{part.key}")
         letters = (ascii_lowercase[at % 26] * (at // 26 + 1) for at in range(len(cells)))
         return {cell: f"Q{part.key}.{letter}" for cell, letter in zip(cells, letters, strict=True)}
 

@@ -71,8 +71,8 @@ def across_a_page(grid: Grid) -> list[Grid]:
     """A table that is too wide for a page is cut into several, since type is never made smaller."""
     if len(grid.columns) < 2 or _ems(grid) <= _EMS_ACROSS_A_PAGE:
         return [grid]
-    half, turned = (len(grid.columns) + 1) // 2, grid.transposed()
-    halves = (turned.keeping(columns).transposed() for columns in (grid.columns[:half], grid.columns[half:]))
+    half = (len(grid.columns) + 1) // 2
+    halves = grid.keeping_columns(grid.columns[:half]), grid.keeping_columns(grid.columns[half:])
     return [piece for each in halves for piece in across_a_page(each)]
 
 

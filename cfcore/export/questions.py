@@ -6,18 +6,15 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from cfcore.explain.worked import on_paper
 from cfcore.grading.diagnosis import rounding_reach
 from cfcore.grading.key import Key, key_of
 from cfcore.grading.zones import accepts
 from cfcore.labs.examples import LABS
 from cfcore.sheet.band import HALF_A_HUNDREDTH
 from cfcore.sheet.cell import Cell
-from cfcore.sheet.layout import Entry, Grid
 from cfcore.sheet.problem import Problem
 from cfcore.sheet.remembered import remembered
 from cfcore.sheet.rounding import fixed, short, written
-from cfcore.sheet.steps import steps
 
 Range = tuple[float, float]
 Names = tuple[str, ...]
@@ -74,13 +71,7 @@ def title(problem: Problem) -> str:
 @remembered
 def labels(problem: Problem) -> dict[Cell, str]:
     """Q1, Q2 and so on, in the order of working. A set's problems share these, whatever cells they ask."""
-    asked = (cell for step in steps(problem) for cell in step.asked)
-    return {cell: f"Q{number}" for number, cell in enumerate(asked, 1)}
-
-
-def printed(problem: Problem, grid: Grid, entry: Entry) -> str:
-    """What a student's copy shows in a grid: a given value, or the label of the question that asks for it."""
-    return labels(problem)[entry] if entry in labels(problem) else grid.printed(entry, on_paper(problem))
+    return {cell: f"Q{number}" for number, cell in enumerate(sorted(problem.asked, key=problem.stage), 1)}
 
 
 def inward(ends: Range, decimals: int) -> Range:

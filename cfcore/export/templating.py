@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from cfcore.explain import mathml
 from cfcore.explain.prose import prose_html
-from cfcore.explain.worked import Line, worked
+from cfcore.explain.worked import Line, on_paper, worked
 from cfcore.export import questions
 from cfcore.sheet import steps
 from cfcore.sheet.problem import Problem
@@ -34,9 +34,9 @@ def environment(finalize: Callable[[Any], Any] | None = None) -> Environment:
         finalize=finalize,
     )
     helpers = (
-        *(questions.labels, questions.printed, questions.title),
+        *(questions.labels, questions.title),
         *(mathml.as_html, mathml.as_text, mathml.formula_html),
-        *(steps.steps, example_lines, worked, prose_html, short, written),
+        *(steps.steps, example_lines, on_paper, worked, prose_html, short, written),
     )
     templates.globals.update({helper.__name__: helper for helper in helpers})
     return templates

@@ -82,6 +82,9 @@ class Grid:
         kept = {row: entries for row, entries in zip(self.rows, self.entries, strict=True) if row in rows}
         return replace(self, rows=tuple(kept), entries=tuple(kept.values()))
 
+    def keeping_columns(self, columns: Collection[str]) -> "Grid":
+        return self.transposed().keeping(columns).transposed()
+
     def cells(self) -> Iterator[Cell]:
         return (entry for row in self.entries for entry in row if entry)
 
