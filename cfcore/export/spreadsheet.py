@@ -1,8 +1,7 @@
 """What every xlsx file here shares: its looks, and cells in which text stays text."""
 
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -37,15 +36,21 @@ _LOOKS: dict[str, dict[str, Any]] = {
 
 
 class Book:
-    def __init__(self, workbook: Any) -> None:
-        self.workbook = workbook
+    def __init__(self) -> None:
+        self._file = io.BytesIO()
+        self._workbook = workbook = xlsxwriter.Workbook(self._file, {"in_memory": True})
+        # With a fixed date, the same cells give the same file.
+        workbook.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC), "author": "CF Lab"})
         self.looks = {
             name: workbook.add_format({"valign": "vcenter", **look}) for name, look in _LOOKS.items()
         }
-        self.content = b""
+
+    def finished(self) -> bytes:
+        self._workbook.close()
+        return self._file.getvalue()
 
     def sheet(self, name: str) -> Any:
-        sheet = self.workbook.add_worksheet(name)
+        sheet = self._workbook.add_worksheet(name)
         sheet.fit_to_pages(1, 0)
         return sheet
 
@@ -57,29 +62,19 @@ class Book:
             sheet.write(row, column, value, self.looks[look])
 
 
-@contextmanager
-def book() -> Iterator[Book]:
-    """Its `content` is there once the block ends. With a fixed date, the same cells give the same file."""
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
-        workbook.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC), "author": "CF Lab"})
-        yield (made := Book(workbook))
-    made.content = content.getvalue()
-
-
 def tables_xlsx(tables: Mapping[str, Iterable[Sequence[object]]], look: str = "plain") -> bytes:
     """A sheet for each table, whose first row is its headings."""
-    with book() as made:
-        for name, table in tables.items():
-            sheet, (headings, *rows) = made.sheet(name), table
-            sheet.freeze_panes(1, 0)
-            sheet.set_landscape()
-            for column, heading in enumerate(headings):
-                longest = max(len(str(row[column])) for row in [headings, *rows[:200]])
-                width = 24 if heading == "Student" else min(max(longest + 3, 10), 70)
-                sheet.set_column(column, column, width, made.looks[look])
-                made.put(sheet, 0, column, heading, "heading")
-            for at, row in enumerate(rows, 1):
-                for column, value in enumerate(row):
-                    made.put(sheet, at, column, value, look)
-    return made.content
+    made = Book()
+    for name, table in tables.items():
+        sheet, (headings, *rows) = made.sheet(name), table
+        sheet.freeze_panes(1, 0)
+        sheet.set_landscape()
+        for column, heading in enumerate(headings):
+            longest = max(len(str(row[column])) for row in [headings, *rows[:200]])
+            width = 24 if heading == "Student" else min(max(longest + 3, 10), 70)
+            sheet.set_column(column, column, width, made.looks[look])
+            made.put(sheet, 0, column, heading, "heading")
+        for at, row in enumerate(rows, 1):
+            for column, value in enumerate(row):
+                made.put(sheet, at, column, value, look)
+    return made.finished()

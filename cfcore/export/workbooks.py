@@ -8,9 +8,9 @@ from typing import Any
 
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from cfcore.export.cell_formulas import LAB, WORKING, Formula, Formulas
+from cfcore.export.cell_formulas import LAB, WORKING, Formula, Formulas, Line
 from cfcore.export.questions import Solved, answer_key, labels, title
-from cfcore.export.spreadsheet import Book, book
+from cfcore.export.spreadsheet import Book
 from cfcore.grading.key import key_of
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.layout import Grid
@@ -26,11 +26,7 @@ _LINE_HEIGHT = 15
 def workbooks(problem: Problem) -> tuple[bytes, bytes]:
     """The follow-along workbook, in which no answer is to be found, and the solutions."""
     layout = _Layout(problem)
-    with book() as follow_along:
-        _write(follow_along, layout, None)
-    with book() as solutions:
-        _write(solutions, layout, answer_key(problem))
-    return follow_along.content, solutions.content
+    return _workbook(layout, None), _workbook(layout, answer_key(problem))
 
 
 @dataclass(frozen=True)
@@ -106,7 +102,8 @@ class _Layout:
         self.row += 1
 
 
-def _write(made: Book, layout: _Layout, key: dict[Cell, Solved] | None) -> None:
+def _workbook(layout: _Layout, key: dict[Cell, Solved] | None) -> bytes:
+    made = Book()
     problem, sheet = layout.problem, made.sheet(LAB)
     formulas = Formulas(problem, layout.homes, layout.givens_range)
     sheet.hide_gridlines(2)
@@ -131,9 +128,9 @@ def _write(made: Book, layout: _Layout, key: dict[Cell, Solved] | None) -> None:
                 sheet.merge_range(row, 1, row, 3 if spot.content.kind.choice else 2, "", made.looks[look])
                 if key and key[spot.content].ranges:
                     accept = formulas.while_unchanged(f"Accept {key[spot.content].accepted}")
-                    _put(made, sheet, LAB, row, 3, accept, "aside")
+                    _put(made, sheet, row, 3, accept, "aside")
             content = _solution(spot, layout, formulas) if key else _given(spot, layout, formulas)
-            _put(made, sheet, LAB, row, column, content, look)
+            _put(made, sheet, row, column, content, look)
             continue
         made.put(sheet, row, column, spot.content, look)
         spanned = layout.columns if look in ("step", "prose") else 0
@@ -144,6 +141,7 @@ def _write(made: Book, layout: _Layout, key: dict[Cell, Solved] | None) -> None:
         sheet.set_row(row, height)
     if key and formulas.working:
         _write_working(made, formulas.working)
+    return made.finished()
 
 
 def _solution(spot: _Spot, layout: _Layout, formulas: Formulas) -> Formula | float:
@@ -173,7 +171,7 @@ def _given(spot: _Spot, layout: _Layout, formulas: Formulas) -> Formula | str | 
     return float(solution.value) if needs_more else solution
 
 
-def _write_working(made: Book, lines: Sequence[tuple[str, Sequence[Formula | str | float]]]) -> None:
+def _write_working(made: Book, lines: Sequence[Line]) -> None:
     sheet = made.sheet(WORKING)
     sheet.set_column(0, 0, 38)
     sheet.set_column(1, max(len(cells) for _, cells in lines), _CELL_WIDTH + 6)
@@ -184,12 +182,12 @@ def _write_working(made: Book, lines: Sequence[tuple[str, Sequence[Formula | str
         for column, cell in enumerate(cells, 1):
             whole = isinstance(cell, Formula) and isinstance(cell.value, int)
             look = "heading" if isinstance(cell, str) else "count" if whole else "working"
-            _put(made, sheet, WORKING, row, column, cell, look)
+            _put(made, sheet, row, column, cell, look)
 
 
-def _put(made: Book, sheet: Any, name: str, row: int, column: int, content: object, look: str) -> None:
+def _put(made: Book, sheet: Any, row: int, column: int, content: object, look: str) -> None:
     if isinstance(content, Formula):
-        text = content.text.replace(f"{name}!", "")
+        text = content.text.replace(f"{sheet.name}!", "")
         sheet.write_formula(row, column, f"={text}", made.looks[look], content.value)
     else:
         made.put(sheet, row, column, content, look)

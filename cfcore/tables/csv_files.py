@@ -12,9 +12,9 @@ def inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
 
 
-def csv_bytes(rows: Iterable[Iterable[object]], *, bom: bool = True, quote_all: bool = False) -> bytes:
-    """UTF-8, by default with the byte-order mark that Excel needs to read it so."""
+def csv_bytes(rows: Iterable[Iterable[object]], *, quote_all: bool = False) -> bytes:
+    """UTF-8, with the byte-order mark that Excel needs to read it so."""
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
     writer.writerows(map(inert, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig" if bom else "utf-8")
+    return text.getvalue().encode("utf-8-sig")
