@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from cfcore.errors import InputError
 from cfcore.recommender.scale import Scale, checked_scale
@@ -43,9 +43,10 @@ NO_CHOICES = Choices()
 class Unclear(InputError):
     """A table that cannot be read until someone says more."""
 
-    def __init__(self, question: str, options: str = "") -> None:
+    def __init__(self, question: str, options: str = "", layout: Any = None) -> None:
+        """`layout` is the table as it was found, for a page to show beside the question."""
         super().__init__(question, options)
-        self.question, self.options = question, options
+        self.question, self.options, self.layout = question, options, layout
 
     def __str__(self) -> str:
         advice = f" Say so with {self.options} (in Python, the keyword of that name)." if self.options else ""

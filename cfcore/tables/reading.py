@@ -69,14 +69,6 @@ def _notes_on_names(side: Coded, kept: NDArray[Any], is_list: bool) -> Iterator[
         yield f"There is no rating for {', '.join(side.texts[code] for code in idle)[:200]}."
 
 
-class UnclearLayout(Unclear):
-    """With the table as it was found, for a page to show beside the question."""
-
-    def __init__(self, question: str, options: str, layout: Layout) -> None:
-        super().__init__(question, options)
-        self.layout, self.args = layout, (question, options, layout)  # a worker's error is rebuilt from args
-
-
 @contextmanager
 def shown_with(layout: Layout) -> Iterator[None]:
     """Give any refusal the table's layout, so that a page can offer another reading."""
@@ -84,7 +76,7 @@ def shown_with(layout: Layout) -> Iterator[None]:
         yield
     except InputError as error:
         asked = error if isinstance(error, Unclear) else Unclear(str(error))
-        raise UnclearLayout(asked.question, asked.options, layout) from None
+        raise Unclear(asked.question, asked.options, layout) from None
 
 
 def _sheet_layout(table: Table, choices: Choices) -> Layout:
@@ -100,7 +92,7 @@ def _sheet_layout(table: Table, choices: Choices) -> Layout:
     ] or layouts
     if len(layouts) > 1:
         names = ", ".join(f"“{layout.sheet}”" for layout in layouts)
-        raise UnclearLayout(f"Which sheet holds the ratings: {names}?", "--sheet NAME", layouts[0])
+        raise Unclear(f"Which sheet holds the ratings: {names}?", "--sheet NAME", layouts[0])
     return find_layout(next(table.each_sheet(layouts[0].sheet if layouts else named)), choices)
 
 

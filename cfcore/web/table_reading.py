@@ -10,7 +10,6 @@ from cfcore.recommender.scale import Scale
 from cfcore.tables.cells import TITLE_ROWS, read_decimal
 from cfcore.tables.choices import Choices, Unclear
 from cfcore.tables.layout import Layout
-from cfcore.tables.reading import UnclearLayout
 from cfcore.web.ui import tables
 from cfcore.web.ui.widgets import plain
 
@@ -40,7 +39,7 @@ def read_and_show(
     try:
         result, layout, account = read(controls.choices())
     except Unclear as unclear:
-        layout = unclear.layout if isinstance(unclear, UnclearLayout) else None
+        layout = unclear.layout
         if unclear.options:
             st.warning(f"{plain(unclear.question)} Say so below.")
         else:
