@@ -103,8 +103,8 @@ def checked_maths(markdown: str, line: int) -> str:
 def split(text: str) -> tuple[str, list[Block], str]:
     """The title, the blocks, and the prose after the last."""
     lines, title, blocks, prose_from = text.split("\n"), "", [], 0
-    heading_end = 0
-    for token in _STRUCTURE.parse(text):
+    heading_end, tokens = 0, _STRUCTURE.parse(text)
+    for token in tokens:
         if token.level or not token.map:
             continue
         (start, end), info = token.map, token.info.strip().lower()
@@ -119,10 +119,7 @@ def split(text: str) -> tuple[str, list[Block], str]:
         elif token.type == "fence" and info and (meant := _kind_like(info)):
             raise Fault(start + 1, f"Open this block with {token.markup}{meant} alone on its line.")
         elif token.tag == "h1" and not "".join(lines[:start]).strip():
-            title, prose_from = (
-                own[0].strip().strip("#").strip() if own[0].count("# ") else own[0].strip(),
-                end,
-            )
+            title, prose_from = tokens[1].content.replace("\n", " "), end
         else:
             _check_prose(own, start + 1, info in _PROGRAMS)
             heading_end = end if token.type == "heading_open" else heading_end

@@ -26,16 +26,17 @@ def export_papers(
         "as it carries only problem parts": [part for part in parts if part not in problems],
         "as it would show the hidden steps or formulas": [part for part in problems if part not in carried],
     }
-    notes = [
-        f"The {form} export leaves out question {listed([part.key for part in some])}, {why}."
-        for why, some in left_out.items()
-        if some
-    ]
+    notes = [f"The {form} export leaves out {_named(some)}, {why}." for why, some in left_out.items() if some]
     if not carried:
-        raise InputError(" ".join([*notes, "That is all of them. Use --format worksheet."]))
+        advice = 'Use --format worksheet, or show a problem whole with other_steps = "given".'
+        raise InputError(" ".join([*notes, "That is all of them.", advice]))
     files: Files = {}
     for part in carried:
         own = list(dict.fromkeys(paper.problem(part) for paper in papers))
         folder = f"question-{part.key}/" if len(parts) > 1 else ""
         files |= {folder + name: content for name, content in export(own, form, progress).items()}
     return files, [*notes, f"The {form} export has our own wording, and not the document's prose or points."]
+
+
+def _named(parts: Sequence[Part]) -> str:
+    return f"question{'s' if parts[1:] else ''} {listed([part.key for part in parts])}"

@@ -42,6 +42,9 @@ def test_a_worksheet_takes_one_side_and_the_longest_takes_two(browser, size, lab
         assert sides_of(page, sheets, papers, size) == [2 if is_long else 1 for is_long in longest]
         assert set(sides_of(page, keys, papers, size)) <= {1, 2}
         assert page.evaluate("[...document.fonts].map(font => font.status)") == ["loaded"] * 2
+        # A root too long for one line has a bare sign, which the maths font would hang below the line.
+        root = page.locator("mtext", has_text="√").first
+        assert "CF Text" in root.evaluate("sign => getComputedStyle(sign).fontFamily")
 
 
 def test_long_papers_run_on_within_the_pages_width(browser):

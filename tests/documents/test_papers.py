@@ -69,7 +69,7 @@ def test_a_labs_name_prints_its_document_with_a_problem_for_each_paper(tmp_path)
 
 
 def test_an_export_names_the_parts_that_it_cannot_carry():
-    with pytest.raises(InputError, match=r"question 2, 3 and 4.*question 1, as it would show the hidden"):
+    with pytest.raises(InputError, match=r"questions 2, 3 and 4.*question 1, as it would show.*other_steps"):
         export_papers(draw_papers(QUIZ, 1, "seed"), "moodle")
     text = shipped.texts()["item-cosine"] + "\n```written\n```"
     files, notes = export_papers(draw_papers(text, 1, "seed"), "moodle")

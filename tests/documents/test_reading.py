@@ -135,3 +135,8 @@ def test_nouns_change_our_words_but_no_name_and_no_typing():
         '<p aria-label="an article" class="user">Articles, a story teller\'s Scary Movie</p>'
         "<textarea>movie</textarea>"
     )
+
+
+@pytest.mark.parametrize("heading", ["# Filtering in C#", "# Filtering in C# #", "Filtering\nin C#\n==="])
+def test_a_title_is_the_whole_heading(heading):
+    assert read_document(f"{heading}\n{CHOICE}").title == "Filtering in C#"
