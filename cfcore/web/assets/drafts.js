@@ -5,6 +5,7 @@
 
 import { element } from "./dom.js";
 import { request } from "./link.js";
+import { recall, remember } from "./storage.js";
 
 const DELAY_MS = 700;
 const SILENT = { onSaved() {}, onText() {}, onClash() {} };
@@ -136,19 +137,13 @@ export class Drafts {
   }
 
   stored() {
-    try {
-      return JSON.parse(localStorage.getItem(this.key)) ?? {};
-    } catch {
-      return {}; // storage can be blocked; the server still gets every draft
-    }
+    return recall("localStorage", this.key);
   }
 
   store(change) {
     const stored = this.stored();
     change(stored);
-    try {
-      Object.keys(stored).length ? localStorage.setItem(this.key, JSON.stringify(stored)) : localStorage.removeItem(this.key);
-    } catch {}
+    remember("localStorage", this.key, stored);
   }
 
   // Tabs share the storage, so an entry with other typing in it is left alone.

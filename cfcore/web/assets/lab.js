@@ -100,7 +100,7 @@ export class Lab {
   }
 
   input(name) {
-    return this.body.querySelector(`textarea[name="${CSS.escape(name)}"]`);
+    return this.inputs(name)[0];
   }
 
   // Two similarities can share a norm, so a name may stand in more than one place.

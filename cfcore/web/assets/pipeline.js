@@ -5,12 +5,13 @@ import { watchScrollers } from "./dom.js";
 import { Link } from "./link.js";
 import { morph } from "./morph.js";
 import { Charts } from "./plots.js";
+import { recall, remember } from "./storage.js";
 
-const KEPT = "cflab-pipeline";
+const KEPT = ["sessionStorage", "cflab-pipeline"];
 
 export class Pipeline {
   constructor(root, edit) {
-    Object.assign(this, { root, link: new Link(), choices: recall(), unsent: {}, shown: {}, held: [], hold: null });
+    Object.assign(this, { root, link: new Link(), choices: recall(...KEPT), unsent: {}, shown: {}, held: [], hold: null });
     root.append(this.link.banner);
     this.charts = new Charts(root);
     this.arrows = new Arrows(root, () => this.choices, (changes) => this.choose(changes));
@@ -87,7 +88,7 @@ export class Pipeline {
     this.choices = { ...choices, ...this.unsent };
     this.heldAsShown = held;
     if (!this.hold) this.held = held;
-    remember(this.choices);
+    remember(...KEPT, this.choices);
     for (const [id, { stamp, html }] of Object.entries(sections)) {
       const section = this.root.querySelector(`section#${id}`) ?? this.root.insertBefore(document.createElement("section"), this.link.banner);
       section.id = id;
@@ -127,19 +128,4 @@ export class Pipeline {
     const tables = [...this.root.querySelectorAll(".matrix")];
     tables.map(isCut).forEach((cut, at) => tables[at].classList.toggle("cut", cut));
   }
-}
-
-// Where storage is blocked, the choices last as long as the page.
-function recall() {
-  try {
-    return JSON.parse(sessionStorage.getItem(KEPT)) ?? {};
-  } catch {
-    return {};
-  }
-}
-
-function remember(choices) {
-  try {
-    sessionStorage.setItem(KEPT, JSON.stringify(choices));
-  } catch {}
 }

@@ -9,8 +9,9 @@ export class Reference {
     this.body = body;
     this.panel = body.querySelector(".reference");
     this.choose("ratings");
-    this.onFocus = ({ target }) => target.matches(BOX) && this.follow(target);
-    body.addEventListener("focusin", this.onFocus);
+    this.listening = new AbortController();
+    const { signal } = this.listening;
+    body.addEventListener("focusin", ({ target }) => target.matches(BOX) && this.follow(target), { signal });
     // On a phone the panel covers the top of the page, and a focused box must not scroll under it.
     this.observer = new ResizeObserver(() => {
       body.style.setProperty("--panel", `${this.panel.offsetHeight}px`);
@@ -18,20 +19,14 @@ export class Reference {
     });
     this.observer.observe(this.panel);
     // A phone makes room for its keyboard by sliding the whole page up, and the panel would go with it.
-    this.onSlide = () => body.style.setProperty("--slid", `${visualViewport.scale === 1 ? visualViewport.offsetTop : 0}px`);
-    this.onKeyboard = () => {
-      this.onSlide();
-      this.uncover();
-    };
-    visualViewport.addEventListener("scroll", this.onSlide);
-    visualViewport.addEventListener("resize", this.onKeyboard);
+    const slide = () => body.style.setProperty("--slid", `${visualViewport.scale === 1 ? visualViewport.offsetTop : 0}px`);
+    for (const event of ["scroll", "resize"]) visualViewport.addEventListener(event, slide, { signal });
+    visualViewport.addEventListener("resize", () => this.uncover(), { signal });
   }
 
   close() {
-    this.body.removeEventListener("focusin", this.onFocus);
+    this.listening.abort();
     this.observer.disconnect();
-    visualViewport.removeEventListener("scroll", this.onSlide);
-    visualViewport.removeEventListener("resize", this.onKeyboard);
   }
 
   // Brings the focused box out from under the panel or the keyboard.

@@ -2,6 +2,7 @@
 
 import { element } from "./dom.js";
 import { address, Link } from "./link.js";
+import { recall, remember } from "./storage.js";
 import { Timer } from "./timer.js";
 
 const REFRESH_MS = 1500;
@@ -63,21 +64,19 @@ class Screen {
     (focused.isConnected ? focused : twin)?.focus({ preventScroll: true });
   }
 
-  // A half-typed question outlasts a reload, where the browser allows storage.
+  // A half-typed question outlasts a reload.
   storeQuestion() {
     const form = this.root.querySelector(".ask");
-    try {
-      if (form) sessionStorage[this.path] = JSON.stringify(Object.fromEntries(new FormData(form)));
-    } catch {}
+    if (form) remember("sessionStorage", this.path, Object.fromEntries(new FormData(form)));
   }
 
   recallQuestion(place) {
-    try {
-      for (const field of place.querySelectorAll(".ask [name]")) {
-        field.value = JSON.parse(sessionStorage[this.path])[field.name];
-        this.touched.add(field.id);
-      }
-    } catch {}
+    const typed = recall("sessionStorage", this.path);
+    for (const field of place.querySelectorAll(".ask [name]")) {
+      if (!(field.name in typed)) continue;
+      field.value = typed[field.name];
+      this.touched.add(field.id);
+    }
   }
 
   async act(control) {
