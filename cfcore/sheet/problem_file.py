@@ -35,8 +35,9 @@ def read_json(content: bytes, what: str) -> Any:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in pairs:
-        if found.setdefault(name, value) != value:
+        if name in found and found[name] != value:
             raise InputError(f"{name[:LONGEST_NAME]!r} is given twice, with different values.")
+        found[name] = value
     return found
 
 

@@ -85,6 +85,7 @@ def test_files_as_windows_saves_them(encoding):
         (b"{", "line 1"),
         (b"[" * 100_000, "not JSON"),
         (b" " * 2_000_000, "larger than"),
+        (b'{"format": NaN}', "format must be"),
         (b"[]", "JSON object"),
     ],
     ids=["cut off", "deep", "large", "a list"],
