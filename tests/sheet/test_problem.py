@@ -88,7 +88,7 @@ def test_files_as_windows_saves_them(encoding):
         (b'{"format": NaN}', "format must be"),
         (b"[]", "JSON object"),
     ],
-    ids=["cut off", "deep", "large", "a list"],
+    ids=["cut off", "deep", "large", "NaN", "a list"],
 )
 def test_what_is_no_problem_file(content, words):
     with pytest.raises(ValueError, match=words):
