@@ -74,3 +74,16 @@ def test_an_export_names_the_parts_that_it_cannot_carry():
     text = shipped.texts()["item-cosine"] + "\n```written\n```"
     files, notes = export_papers(draw_papers(text, 1, "seed"), "moodle")
     assert "question-1/moodle.xml" in files and "leaves out question 2" in notes[0]
+
+
+@pytest.mark.parametrize(("values", "printed"), [("item-centred", True), ("pair-centred", False)])
+def test_a_step_of_values_can_be_given(values, printed):
+    text = f"""```problem
+example = "centred-cosine"
+method = {{ preset = "centred-cosine", values = "{values}" }}
+ask = ["sim(M1,M3)"]
+steps.values = "given"
+```"""
+    sheet = export_papers(draw_papers(text, 1, "seed"), "worksheet")[0]["worksheets.html"].decode()
+    # U1 gave M1 a 1, and M1's mean is 3.6. Pair-centred values exist only for a pair, so have no table.
+    assert ("<caption>Values</caption>" in sheet, "<td>−2.60</td>" in sheet) == (printed, printed)

@@ -135,11 +135,16 @@ def _lesson(problem: Problem) -> Lesson:
 
 
 def _grids(problem: Problem, asked: Sequence[Cell]) -> list[Grid]:
-    """Only the asked values, since any other would show what is subtracted, or what a like becomes."""
-    cells = {frozenset(cell.names): cell for cell in asked}
+    """Only the asked values, since any other would show what is subtracted, or what a like becomes.
+
+    Where a document gives this step and asks none of them, all that there are.
+    """
+    shown = asked or [VALUE(*pair) for pair in problem.pairs("train") if not _undefined(problem, *pair)]
+    cells = {frozenset(cell.names): cell for cell in shown}
     names, givens = frozenset().union(*cells), problem.givens
     down, across = ([name for name in side if name in names] for side in (givens.rows, givens.columns))
-    return [Grid.of("Values to find", down, across, lambda *pair: cells.get(frozenset(pair)))]
+    caption = "Values to find" if asked else "Values"
+    return [Grid.of(caption, down, across, lambda *pair: cells.get(frozenset(pair)))] if cells else []
 
 
 def _less_other_mean(sheet: Sheet, user: str, item: str) -> Number:
