@@ -50,8 +50,8 @@ chores = [(3600, sign_ins.tidy), (60, memory.forget_expired), *_gather("chores")
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     _allow_many_connections()
-    # pandas and SciPy take over a second to load, which no visitor should wait for.
-    import_module("cfcore.web.real_data.sources")
+    # No visitor should wait for pandas and SciPy to load, or for the experiment on real ratings.
+    import_module("cfcore.web.real_data.sources").prepare()
     memory.collect_seldom()
     with suppress(DatabaseDown):
         downtime.note_restart()

@@ -31,5 +31,7 @@ def cflab(arguments, settings, log):
     with log.open("a") as file:
         for stream in (1, 2):
             os.dup2(file.fileno(), stream)
+    # Few tests open Real ratings, and measuring its experiment ahead costs each server a second.
+    import_module("cfcore.web.real_data.sources").prepare = lambda: None
     sys.argv = ["cflab", *arguments]
     main()

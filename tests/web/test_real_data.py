@@ -6,9 +6,10 @@ from operator import truediv
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from cfcore.background import Lane
 from cfcore.course.accounts.people import Person
 from cfcore.memory import Memory
-from cfcore.web.real_data import films, jobs
+from cfcore.web.real_data import films, jobs, sources
 
 
 def test_visitors_share_one_job_and_a_failure_is_tried_again():
@@ -23,6 +24,19 @@ def test_visitors_share_one_job_and_a_failure_is_tried_again():
     with ThreadPoolExecutor(8) as visitors:
         assert list(visitors.map(lambda _: shared.result("key", start, "Working"), range(8))) == [1] * 8
     assert len(calls) == 2
+
+
+def opening_experiment():
+    from cfcore.web.real_data import bench, sources
+
+    bench.show_bench(sources.choose_catalogue())
+
+
+def test_the_first_visitor_starts_no_job_once_the_server_has_prepared(monkeypatch):
+    sources.prepare()
+    monkeypatch.setattr(Lane, "submit", None)
+    app = AppTest.from_function(opening_experiment, default_timeout=60).run()
+    assert not app.exception and "--lists" in app.code[0].value
 
 
 def test_what_is_held_for_visitors_is_bounded_in_size_and_age():

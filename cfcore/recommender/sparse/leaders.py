@@ -15,6 +15,8 @@ from cfcore.recommender.sparse.blocks import blocks
 
 _ROUNDING = 1e-4
 """Single precision may leave a sum this far below the same terms added in another order."""
+_FIRST_TRIED = 4
+"""How many times the list's length."""
 
 
 def leading_scores(similarities: Similarities, liked: Sparse, rated: Sparse, length: int) -> Array:
@@ -34,13 +36,18 @@ def leading_scores(similarities: Similarities, liked: Sparse, rated: Sparse, len
         sums = np.where(rated[:, targets].toarray(), -np.inf, profiles @ weights)
         at_most = profiles @ np.maximum(weights, 0) if len(choosing) and weights.min() < 0 else sums
         for user in choosing:
-            may_lead = (at_most[user] >= to_beat[user] - _ROUNDING) & np.isfinite(sums[user])
+            own = profiles.indices[profiles.indptr[user] : profiles.indptr[user + 1]]
+            unrated = np.flatnonzero(np.isfinite(sums[user]))
+            bounds = at_most[user, unrated]
             sums[user] = -np.inf
-            if len(hopeful := np.flatnonzero(may_lead)):
-                own = np.ix_(profiles.indices[profiles.indptr[user] : profiles.indptr[user + 1]], hopeful)
-                owner, place = strongest(d[own].T, count, method.rank)
-                sums[user, hopeful] = np.bincount(owner, weights[own][place, owner], len(hopeful))
-            if len(hopeful) >= length:
-                to_beat[user] = max(to_beat[user], np.partition(sums[user], -length)[-length])
+            # The most promising items go first, so that their scores rule out most of the others.
+            promising = bounds >= np.sort(bounds)[-_FIRST_TRIED * length :].min(initial=np.inf)
+            for batch in (promising, ~promising):
+                if len(hopeful := unrated[batch & (bounds >= to_beat[user] - _ROUNDING)]):
+                    cells = np.ix_(own, hopeful)
+                    owner, place = strongest(d[cells].T, count, method.rank)
+                    sums[user, hopeful] = np.bincount(owner, weights[cells][place, owner], len(hopeful))
+                if len(hopeful) >= length:
+                    to_beat[user] = max(to_beat[user], np.partition(sums[user], -length)[-length])
         scores[:, targets] = sums
     return scores

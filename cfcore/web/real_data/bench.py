@@ -1,7 +1,5 @@
 """The experiment bench: where the lecture's predictor breaks, and what mends it."""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
@@ -53,13 +51,9 @@ def show_bench(catalogue: Catalogue) -> None:
     _show_commands(catalogue)
 
 
-def _curve(catalogue: Catalogue, name: str, method: Method, done: float) -> Curve:
-    return catalogue.experiment(method, partial(experiments.curve, method=method), f"Measuring: {name}", done)
-
-
 def _show_failure(catalogue: Catalogue) -> None:
     st.header("Does Chiang's predictor work?", anchor=False)
-    lecture = _curve(catalogue, STEPS[0].name, STEPS[0].method, 0.1)
+    lecture = catalogue.curve(STEPS[0].method, "Predicting the hidden ratings", 0.1)
     error = lecture.by_size[USUAL_SIZE]
     verdict = (
         "**Not here: the neighbours make it worse.**" if error > lecture.baseline else "**Here it holds up.**"
@@ -68,7 +62,7 @@ def _show_failure(catalogue: Catalogue) -> None:
         f"{verdict} The baseline alone has an RMSE of **{fixed(lecture.baseline, 3)}**. "
         f"With {USUAL_SIZE} neighbours it is **{fixed(error, 3)}**."
     )
-    pairs = catalogue.experiment("pairs", experiments.sample_pairs, "Sampling pairs of movies", 0.2)
+    pairs = catalogue.experiment(experiments.sample_pairs, "Sampling pairs of movies", 0.2)
     if pairs.empty:
         st.info("No two of the sampled movies share a rater, so there are no neighbours to look at.")
         return
@@ -91,7 +85,7 @@ def _show_failure(catalogue: Catalogue) -> None:
 def _show_mending(catalogue: Catalogue) -> None:
     st.header("Mending it, one step at a time", anchor=False)
     curves = {
-        step.name: _curve(catalogue, step.name, step.method, (2 + at) / (2 + len(STEPS)))
+        step.name: catalogue.curve(step.method, f"Measuring: {step.name}", (2 + at) / (2 + len(STEPS)))
         for at, step in enumerate(STEPS)
     }
     story, plot = st.columns([2, 3], gap="medium")
@@ -106,7 +100,7 @@ def _show_mending(catalogue: Catalogue) -> None:
     with plot:
         picture = st.container()
         for name in st.pills("Compare with other labs' methods", list(LABS), selection_mode="multi"):
-            curves[name] = _curve(catalogue, name, LABS[name], 0.5)
+            curves[name] = catalogue.curve(LABS[name], f"Measuring: {name}", 0.5)
         with picture:
             plotting.show_chart(_lines(curves), "RMSE against L. A table follows.")
     with st.expander("All the figures"):
@@ -121,7 +115,7 @@ def _show_mending(catalogue: Catalogue) -> None:
 
 def _show_lists(catalogue: Catalogue) -> None:
     st.header("Are the recommendations any good?", anchor=False)
-    found = catalogue.experiment("lists", experiments.top_tens, "Ranking the movies for each user", 0.9)
+    found = catalogue.experiment(experiments.top_tens, "Ranking the movies for each user", 0.9)
     if not found.by_name:
         st.info("Nobody likes a movie both in the hidden fifth and in the rest, so no list can be judged.")
         return
@@ -150,7 +144,7 @@ def _show_commands(catalogue: Catalogue) -> None:
     run = f"cflab evaluate {catalogue.file} --fold 1"
     lines = [
         f"# {STEPS[0].name}\n{run} --method neighbourhood --set neighbours={USUAL_SIZE}",
-        f"# Step 5, with its top {LENGTH}\n{run} --method damped",
+        f"# Step 5, with its top {LENGTH}\n{run} --method damped --lists",
         f"# {_LISTS['item-cosine']}\n{run} --method item-cosine",
     ]
     st.code("\n".join(lines), language="sh", wrap_lines=True)

@@ -1,15 +1,17 @@
 """A set of ratings with everything that has been fitted to it."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import pandas as pd
 
+from cfcore.background import Job
 from cfcore.memory import MB, SHARES, Memory
-from cfcore.recommender import ease
+from cfcore.recommender import ease, experiments
+from cfcore.recommender.method import Method
 from cfcore.recommender.predictor import Predictor
 from cfcore.tables.layout import Layout
 from cfcore.tables.title_search import find_items, spoken, unaccented
@@ -71,8 +73,22 @@ class Catalogue:
         search = partial(find_items, [typed[:200]], self.titles)
         return Jobs().result(typed, lambda: FITTING.submit(search), "Searching")
 
-    def experiment(self, key: Hashable, work: Callable[[pd.DataFrame], T], doing: str, done: float) -> T:
-        return self._jobs.result(key, lambda: HEAVY.submit(partial(work, self.ratings)), doing, done)
+    def curve(self, method: Method, doing: str, done: float) -> experiments.Curve:
+        return self._jobs.result(method, lambda: self._measure(experiments.curve, method), doing, done)
+
+    def experiment(self, work: Callable[[pd.DataFrame], T], doing: str, done: float) -> T:
+        return self._jobs.result(work, lambda: self._measure(work), doing, done)
+
+    def measured_ahead(self) -> Self:
+        """Queue all that the page opens on."""
+        for step in experiments.STEPS:
+            self._jobs.started(step.method, partial(self._measure, experiments.curve, step.method))
+        for work in (experiments.sample_pairs, experiments.top_tens):
+            self._jobs.started(work, partial(self._measure, work))
+        return self
+
+    def _measure(self, work: Callable[..., T], *settings: Method) -> Job[T]:
+        return HEAVY.submit(partial(work, self.ratings, *settings))
 
 
 uploads = Memory[Catalogue](SHARES["visitors' ratings"], lambda own: own.size, PRIVATE_SECONDS)

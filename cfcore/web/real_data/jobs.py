@@ -18,15 +18,18 @@ class Jobs:
         self._jobs: dict[Hashable, Job[Any]] = {}
         self._lock = threading.Lock()
 
+    def started(self, key: Hashable, start: Callable[[], Job[Result]]) -> Job[Result]:
+        with self._lock:
+            if key not in self._jobs:
+                self._jobs[key] = start()
+            return self._jobs[key]
+
     def result(self, key: Hashable, start: Callable[[], Job[Result]], doing: str, done: float = 0) -> Result:
         """Wait for a job, behind a progress bar. A failure is not remembered.
 
         Where the job is one of several, `done` is the share of them that has been done.
         """
-        with self._lock:
-            if key not in self._jobs:
-                self._jobs[key] = start()
-            job: Job[Result] = self._jobs[key]
+        job = self.started(key, start)
         try:
             return wait_for(job, doing, done)
         finally:

@@ -2,15 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from cfcore.background import Lane, report
+from cfcore.background import Job, report
 from cfcore.errors import InputError
 from cfcore.recommender.scale import likely_scale
 from cfcore.recommender.simulated import simulate, simulated_titles
@@ -37,6 +35,8 @@ TERMS = (
     "Its terms allow research use, with credit. Commercial use needs GroupLens's permission, copies must "
     "carry the same terms, and there is no warranty."
 )
+
+_READING = "Reading the ratings"
 
 log = logging.getLogger("cflab")
 _shared = Jobs()
@@ -77,25 +77,36 @@ def _described(catalogue: Catalogue, origin: str) -> Catalogue:
     return catalogue
 
 
-def _shared_catalogue(key: str, lane: Lane, read: Callable[[], pd.DataFrame]) -> Catalogue:
-    return _shared.result(key, lambda: lane.submit(read, partial(Catalogue, key)), "Reading the ratings")
+def prepare() -> None:
+    """Start the experiment that the page will open on, so that its first visitor need not wait for it.
+
+    The operator's own ratings are left until they are wanted, since they may take many minutes.
+    """
+    if os.environ.get("CFLAB_RATINGS"):
+        return
+    if movielens.cache_file().exists():
+        _shared.started("movielens", _read_movielens)
+    else:
+        _simulated_catalogue().measured_ahead()
+
+
+@cache
+def _simulated_catalogue() -> Catalogue:
+    """Making them up is ten times as quick as starting a worker to do it."""
+    ratings = simulate(users=1200, items=1200, ratings=45_000)
+    ratings.attrs["titles"] = Titles(simulated_titles(1200))
+    return Catalogue("simulated", ratings)
 
 
 def _simulated() -> Catalogue:
-    def titled(ratings: pd.DataFrame) -> Catalogue:
-        ratings.attrs["titles"] = Titles(simulated_titles(1200))
-        return Catalogue("simulated", ratings)
-
-    make = partial(simulate, users=1200, items=1200, ratings=45_000)
-    catalogue = _shared.result("simulated", lambda: FITTING.submit(make, titled), "Reading the ratings")
-    return _described(
-        catalogue, "**Simulated:** the movies and the people are made up. MovieLens has real ones."
-    )
+    origin = "**Simulated:** the movies and the people are made up. MovieLens has real ones."
+    return _described(_simulated_catalogue(), origin)
 
 
 def _operators() -> Catalogue:
+    read = partial(load_ratings, Path(os.environ["CFLAB_RATINGS"]))
     try:
-        catalogue = _shared_catalogue("site", HEAVY, partial(load_ratings, Path(os.environ["CFLAB_RATINGS"])))
+        catalogue = _shared.result("site", partial(HEAVY.submit, read, partial(Catalogue, "site")), _READING)
     except (OSError, ValueError) as error:
         log.error("CFLAB_RATINGS cannot be used: %s", error)
         raise InputError("This site's ratings cannot be read; its log says why. The others work.") from error
@@ -127,8 +138,12 @@ def _movielens() -> Catalogue | None:
     if not movielens.cache_file().exists():
         _offer_movielens()
         return None
-    catalogue = _shared_catalogue("movielens", FITTING, partial(load_ratings, movielens.cache_file()))
-    return _described(catalogue, f"{CREDIT} {TERMS}")
+    return _described(_shared.result("movielens", _read_movielens, _READING), f"{CREDIT} {TERMS}")
+
+
+def _read_movielens() -> Job[Catalogue]:
+    read = partial(load_ratings, movielens.cache_file())
+    return FITTING.submit(read, lambda ratings: Catalogue("movielens", ratings).measured_ahead())
 
 
 def _own() -> Catalogue | None:
