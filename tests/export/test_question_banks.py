@@ -124,7 +124,8 @@ def test_canvas_has_a_group_for_each_question_and_credits_only_right_answers(lab
             statuses = [
                 verdict(problem, cell, f"{x:.4f}").status for x in (low - 2e-4, low, high, high + 2e-4)
             ]
-            assert statuses == ["wrong", "correct", "correct", "wrong"]
+            # Just outside the range, the lab may ask for more digits. Canvas cannot.
+            assert statuses[1:3] == ["correct"] * 2 and {statuses[0], statuses[3]} <= {"wrong", "imprecise"}
 
 
 def test_names_stay_text_in_canvas():
