@@ -8,11 +8,18 @@ from cfcore.course.accounts import audit, people, sign_ins
 from cfcore.course.accounts.people import COLUMNS, STAFF, Person, authorise
 from cfcore.course.database.connections import now, transaction
 from cfcore.course.database.schema import people as tables
-from cfcore.course.database.schema.lms import oidc_users
+from cfcore.course.database.schema.lms import lti_platform, lti_users, oidc_users
 from cfcore.errors import InputError
 from cfcore.tables.csv_files import csv_bytes
 
 LIFE = timedelta(days=30)
+
+_person, _link = tables.people.c, tables.invitations.c
+_WAITING = sa.select(_person.id).where(_person.role != "guest", _person.seen_at.is_(None))
+# Staff gave this account to an LMS account on their word alone, so a link could bring in a second person.
+_GIVEN = sa.exists().where(lti_users.c.person_id == _person.id, lti_users.c.confirmed, lti_users.c.role == "")
+_RESET_SINCE = sa.exists().where(_link.person_id == _person.id)  # giving it cancelled their earlier links
+_INVITABLE = _WAITING.where(~_GIVEN | _RESET_SINCE)
 
 
 def issue(connection: sa.Connection, person: Person, life: timedelta = LIFE, mailed: bool = False) -> str:
@@ -24,33 +31,34 @@ def issue(connection: sa.Connection, person: Person, life: timedelta = LIFE, mai
 
 
 def invited(connection: sa.Connection, token: str) -> Person:
-    links = tables.invitations
     query = (
         sa.select(*COLUMNS)
-        .join_from(links, tables.people)
-        .where(links.c.token == sign_ins.digest(token), links.c.expires_at > now(), tables.people.c.active)
-        .where(links.c.mailed_to.is_(None) | (links.c.mailed_to == tables.people.c.email))
+        .join_from(tables.invitations, tables.people)
+        .where(_link.token == sign_ins.digest(token), _link.expires_at > now(), _person.active)
+        .where(_link.mailed_to.is_(None) | (_link.mailed_to == _person.email))
     )
     if row := connection.execute(query).first():
         return Person(*row)
-    raise people.SignInNeeded(
-        "This link has been used or has expired. If you have chosen a password, sign in. "
-        "Otherwise the sign-in page says how to get a new link."
-    )
+    advice = "If you have chosen a password, sign in. Otherwise the sign-in page says how to get a new link."
+    if connection.scalar(sa.select(lti_platform.c.id)):
+        advice = (
+            f"Links also end when staff confirm your LMS account: then open CF Lab from the LMS. {advice}"
+        )
+    raise people.SignInNeeded(f"This link has been used or has expired. {advice}")
 
 
 def waiting(connection: sa.Connection) -> set[int]:
     """The ids of members who have not signed in yet, by any route."""
-    person = tables.people.c
-    return set(
-        connection.scalars(sa.select(person.id).where(person.role != "guest", person.seen_at.is_(None)))
-    )
+    return set(connection.scalars(_WAITING))
 
 
-def is_waiting(connection: sa.Connection, person: Person) -> bool:
-    return (
-        connection.scalar(sa.select(tables.people.c.seen_at).where(tables.people.c.id == person.id)) is None
-    )
+def invitable(connection: sa.Connection) -> set[int]:
+    """The same, without those whom staff have confirmed to come from the LMS."""
+    return set(connection.scalars(_INVITABLE))
+
+
+def is_invitable(connection: sa.Connection, person: Person) -> bool:
+    return connection.scalar(_INVITABLE.where(_person.id == person.id)) is not None
 
 
 def within_reach(connection: sa.Connection, actor: Person | None, person_id: int) -> Person:
@@ -63,11 +71,11 @@ def within_reach(connection: sa.Connection, actor: Person | None, person_id: int
 
 
 def mail_merge(actor: Person | None, base_url: str, section: str = "") -> bytes:
-    """A CSV file with a fresh link for each student who has not signed in yet."""
+    """A CSV file with a fresh link for each student who is `invitable`."""
     authorise(actor, *STAFF)
     people.require_section(section)
     with transaction() as connection:
-        absent = waiting(connection)
+        absent = invitable(connection)
         links = {s: base_url + issue(connection, s) for s in people.students(section) if s.id in absent}
         rows = [(s.name, s.given_name, s.email, s.username, s.student_id, s.section, links[s]) for s in links]
         audit.log(connection, actor, "Downloaded invitations", f"{len(rows)} links")

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from cfcore.course.accounts.people import COLUMNS, DROPPED, Person, SignInNeeded
 from cfcore.course.database.connections import now, reading, transaction, upsert
+from cfcore.course.database.schema.mail import letters
 from cfcore.course.database.schema.people import invitations, password_tries, people, sign_ins
 from cfcore.course.database.schema.rooms import seats
 from cfcore.errors import NotAllowed
@@ -98,6 +99,9 @@ def end_where(connection: sa.Connection, chosen: sa.ColumnElement[bool]) -> None
 
 def withdraw_invitations(connection: sa.Connection, *person_ids: int) -> None:
     connection.execute(invitations.delete().where(invitations.c.person_id.in_(person_ids)))
+    # Whoever is left with no way in counts as not yet invited, so that the next mailing includes them.
+    locked_out = sa.select(people.c.id).where(people.c.id.in_(person_ids), people.c.password_hash.is_(None))
+    connection.execute(letters.delete().where(letters.c.person_id.in_(locked_out), letters.c.state == "sent"))
 
 
 def tidy() -> None:

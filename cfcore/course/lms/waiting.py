@@ -9,7 +9,7 @@ from enum import Enum, auto
 import sqlalchemy as sa
 
 from cfcore.course import course
-from cfcore.course.accounts import audit
+from cfcore.course.accounts import audit, sign_ins
 from cfcore.course.accounts.people import COLUMNS, MEMBERS, STAFF, Person, Role
 from cfcore.course.database.connections import execute_each, reading, transaction
 from cfcore.course.database.schema.lms import lti_enrolments, lti_users, lti_waiting
@@ -145,6 +145,7 @@ def link(actor: Person, chosen: Sequence[Claim]) -> None:
         contexts, taken = _take(connection, list(persons)), _Taken(connection)
         links.attach(connection, [(taken.free_part(claim.entry), claim.person) for claim in chosen])
         by_person = {person.id: contexts[subject] for subject, person in persons.items()}
+        sign_ins.withdraw_invitations(connection, *by_person)  # or a second person might get in by one
         _settle(connection, actor, by_person, "Confirmed an LMS account")
 
 

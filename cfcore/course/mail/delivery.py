@@ -44,18 +44,21 @@ def deliver() -> bool:
         due = list(map(_Due._make, rows))
     if not due:
         return False
-    server, claimed = smtp.settings(), None
+    server, tried = smtp.settings(), []
     try:
         with smtp.connected(server) as client:
             deadline = time.monotonic() + PASS_SECONDS
             while due and time.monotonic() < deadline:
                 if _claim(letter := due.pop(0)):
-                    claimed = letter
+                    tried.append(letter)
                     _send(client, server, letter)
     except smtp.ServerTrouble as trouble:
+        if tried[1:]:  # some servers take only so many messages on one connection, so go on with another
+            _record(tried[-1], next_try_at=now())
+            return True
         logging.getLogger("cflab").warning("%s", trouble)
         with transaction():
-            for letter in sorted([claimed, *due] if claimed else due):
+            for letter in sorted([*tried, *due]):
                 _put_off(letter, str(trouble))
     return True
 
@@ -70,7 +73,7 @@ def _claim(letter: _Due) -> bool:
 def _send(client: smtplib.SMTP, server: smtp.Settings, letter: _Due) -> None:
     with transaction() as connection:
         person = people.get(connection, letter.person_id)
-        is_new = invitations.is_waiting(connection, person)
+        is_new = invitations.is_invitable(connection, person)
         if (
             not person.active
             or person.email != letter.address

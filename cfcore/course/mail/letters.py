@@ -45,7 +45,7 @@ def listed(actor: Person | None) -> list[Letter]:
 
 @dataclass(frozen=True)
 class Absent:
-    """The students who have not signed in yet."""
+    """The students who still need an invitation."""
 
     uninvited: list[Person]
     invited: list[Person]
@@ -57,8 +57,8 @@ def absent(actor: Person | None, section: str | None = None) -> Absent:
         each.person.id for each in listed(actor) if each.kind == "invitation" and each.state != "failed"
     }
     with reading() as connection:
-        waiting = invitations.waiting(connection)
-    students = [student for student in people.students(section) if student.id in waiting]
+        invitable = invitations.invitable(connection)
+    students = [student for student in people.students(section) if student.id in invitable]
     return Absent(
         [student for student in students if student.email and student.id not in mailed],
         [student for student in students if student.id in mailed],
@@ -84,7 +84,7 @@ def send_link(actor: Person, person_id: int) -> None:
         person = invitations.within_reach(connection, actor, person_id)
         if not person.email:
             raise InputError(f"{person.name} has no email address.")
-        is_new = invitations.is_waiting(connection, person)
+        is_new = invitations.is_invitable(connection, person)
         if not (is_new or passwords.has_password(person)):
             raise InputError(
                 f"{person.name} signs in through the LMS or the campus, and has no password. "

@@ -5,6 +5,7 @@ import streamlit as st
 from cfcore.course.accounts import invitations, people
 from cfcore.course.accounts.people import MEMBERS, ROLE_NAMES, Person
 from cfcore.course.database.connections import reading
+from cfcore.course.lms import registration
 from cfcore.course.mail import letters, smtp
 from cfcore.course.roster import membership
 from cfcore.course.roster.reading import Entry
@@ -18,9 +19,9 @@ from cfcore.web.ui.widgets import plain
 def show_people(actor: Person) -> None:
     with reading() as connection:
         everyone = people.members(connection, dropped=True)
-        waiting = invitations.waiting(connection)
+        waiting, invitable = invitations.waiting(connection), invitations.invitable(connection)
     with editing.above_form():
-        _listing(actor, everyone, waiting)
+        _listing(actor, everyone, waiting, invitable)
     st.header("Help one person", anchor=False)
     within_reach = {
         person.id: person for person in everyone if actor.role == "instructor" or person.role == "student"
@@ -32,19 +33,22 @@ def show_people(actor: Person) -> None:
     if chosen is None:
         return
     with editing.above_form(), widgets.errors_here():
-        _actions(actor, within_reach[chosen], chosen in waiting)
+        _actions(actor, within_reach[chosen], chosen in invitable)
     if actor.role == "instructor":
         _edit(actor, chosen)
 
 
-def _listing(actor: Person, everyone: list[Person], waiting: set[int]) -> None:
+def _listing(actor: Person, everyone: list[Person], waiting: set[int], invitable: set[int]) -> None:
     def account(person: Person) -> str:
         return "Dropped" if not person.active else "Not used yet" if person.id in waiting else "In use"
 
     section = pick_section(actor)
     shown = [person for person in everyone if not section or section in person.sections]
     if students := [person for person in shown if person.role == "student" and person.active]:
-        _invitations(actor, students, waiting, section)
+        arrived = sum(student.id not in waiting for student in students)
+        st.write(f"**{arrived} of {len(students)}** students have signed in.")
+        if absent := sum(student.id in invitable for student in students):
+            _invitations(actor, absent, section)
     else:
         st.info("There are no students yet. The instructor adds them from a roster, or one at a time.")
     mail.show_outcomes(actor, section)
@@ -63,20 +67,19 @@ def _listing(actor: Person, everyone: list[Person], waiting: set[int]) -> None:
     tables.records("The course's people", rows)
 
 
-def _invitations(actor: Person, students: list[Person], waiting: set[int], section: str | None) -> None:
-    absent = sum(student.id in waiting for student in students)
-    st.write(f"**{len(students) - absent} of {len(students)}** students have signed in.")
-    if absent:
-        if smtp.is_on():
-            mail.offer_invitations(actor, section)
-        label = f"Invitation links for the other {absent}" if absent < len(students) else "Invitation links"
-        widgets.download_button(
-            label, "/download/invitations.csv", primary=not smtp.is_on(), section=section or ""
-        )
-        st.caption(
-            "A CSV file for a mail merge. Send each student only their own link. "
-            "Links last 30 days, and a new download does not cancel them."
-        )
+def _invitations(actor: Person, absent: int, section: str | None) -> None:
+    if smtp.is_on():
+        mail.offer_invitations(actor, section)
+    widgets.download_button(
+        f"Invitation links ({absent})",
+        "/download/invitations.csv",
+        primary=not smtp.is_on(),
+        section=section or "",
+    )
+    st.caption(
+        "A CSV file for a mail merge. Send each student only their own link. "
+        "Links last 30 days, and a new download does not cancel them."
+    )
 
 
 def _actions(actor: Person, person: Person, never_used: bool) -> None:
@@ -99,6 +102,8 @@ def _actions(actor: Person, person: Person, never_used: bool) -> None:
         st.caption("They were dropped. Their work is kept, and the instructor can restore them.")
     elif not _show_link(person.id) and not is_self:
         st.caption(f"“{reset}” ends their earlier links, password and sign-ins. Their work is untouched.")
+    if registration.platform() and not is_self:
+        st.caption("If the wrong LMS account opens their work, the instructor can unlink it on the LMS page.")
 
 
 def _edit(actor: Person, person_id: int) -> None:

@@ -296,3 +296,31 @@ def test_a_bad_setting_is_named(serve, monkeypatch, name, value, named):
     monkeypatch.setenv(name, value)
     with pytest.raises(InputError, match=named):
         smtp.settings()
+
+
+def test_somebody_whose_mailed_link_was_cancelled_counts_as_not_invited(serve):
+    inbox, instructor = serve(), make_person("instructor")
+    dropped, reset, arrived = make_person(), make_person(), make_person()
+    letters.invite(instructor)
+    send()
+    for active in (False, True):
+        membership.set_active(instructor, dropped.id, active)
+    invitations.reset(instructor, reset.id)
+    at = next(at for at, message in enumerate(inbox) if message.recipients == [arrived.email])
+    passwords.claim(inbox.link(at).split("/")[-1], OLD)
+    assert [each.person for each in letters.listed(instructor)] == [arrived]
+    assert letters.invite(instructor) == 2
+
+
+def test_a_server_that_takes_few_messages_on_a_connection_holds_up_nobody(serve, monkeypatch):
+    async def two_at_most(self, server, session, envelope, address, options):
+        session.taken = getattr(session, "taken", 0) + 1
+        envelope.mail_from = address
+        return "250 OK" if session.taken <= 2 else "421 Too many messages on this connection"
+
+    monkeypatch.setattr(Inbox, "handle_MAIL", two_at_most, raising=False)
+    inbox, students = serve(), [make_person() for _ in range(7)]
+    letters.invite(None)
+    while delivery.deliver():
+        pass
+    assert inbox.recipients == sorted(student.email for student in students)
