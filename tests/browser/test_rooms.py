@@ -97,6 +97,6 @@ def test_tables_write_a_policy_together_and_vote(server, open_page):
     ana.get_by_role("radio", name="Ban them.").check()
     expect(host.get_by_text("1 of 3 answered")).to_be_visible()
     host.get_by_role("button", name="Close and show").click()
-    expect(projector.locator(".bars p").last).to_have_text("B Ban them. 1")
+    expect(projector.locator(".bars p").first).to_have_text("A Ban them. 1")
     expect(ana.get_by_role("radio", name="Ban them.")).to_be_hidden()
     assert accessibility_faults(projector) == []

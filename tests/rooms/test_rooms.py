@@ -290,7 +290,7 @@ def test_a_room_is_backed_up_exported_and_erased(open_room, tmp_path, monkeypatc
     hall.send(third, "drafts", {"answer": "All my own"}, 2, "3")
     hall.act("vote", works=f"{hall.work(1, '3').id} {hall.work(2, '3').id}")
     question = hall.news(first)["question"]["id"]
-    first.post(f"{hall.api}/vote", json={"question": question, "seat": hall.seat(sam.name).id, "option": 1})
+    first.post(f"{hall.api}/vote", json={"question": question, "seat": hall.seat(sam.name).id, "option": 0})
     copy = personal.export(None, sam.id).decode()
     assert {"seats", "votes"} <= json.loads(copy).keys() and "By Sam Okoro and me" in copy
     assert "All my own" not in copy and kim.name not in copy
@@ -301,7 +301,7 @@ def test_a_room_is_backed_up_exported_and_erased(open_room, tmp_path, monkeypatc
     assert [(row["Members"], row["Text"]) for row in hall.file("writing.csv")] == [
         (kim.name, "By (erased) and me")
     ]
-    assert hall.news(second)["question"]["options"] == ["By (erased) and me", "(erased)"]
+    assert hall.news(second)["question"]["options"] == ["(erased)", "By (erased) and me"]
     monkeypatch.setenv("CFLAB_DATA", str(tmp_path))
     monkeypatch.delenv("CFLAB_DATABASE_URL", raising=False)
     backup.restore(io.BytesIO(saved.getvalue()))

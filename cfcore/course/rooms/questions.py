@@ -57,7 +57,8 @@ def call_vote(room: Room, writing: Mapping[int, str]) -> None:
     """`writing` is by work. The class sees it as it is now, whatever the tables type afterwards."""
     if not 2 <= len(writing) <= len(LETTERS):
         raise InputError(f"Tick from 2 to {len(LETTERS)} pieces of writing for the vote.")
-    _put(room, "Which of these do you vote for?", list(writing.values()), list(writing))
+    sources = sorted(writing, key=writing.__getitem__)  # in the tables' order, A would be table 1's
+    _put(room, "Which of these do you vote for?", [writing[work] for work in sources], sources)
 
 
 def _put(room: Room, text: str, options: list[str], sources: list[int]) -> None:

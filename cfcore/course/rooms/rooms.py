@@ -204,7 +204,10 @@ def end(room: Room) -> None:
 def prolong(room: Room) -> None:
     """Another hour, which also opens a room that has ended."""
     ends_at = max(room.ends_at, now()) + timedelta(hours=1)
-    change(room, ends_at=min(ends_at, now() + timedelta(hours=MOST_HOURS)))
+    with transaction() as connection:
+        change(room, ends_at=min(ends_at, now() + timedelta(hours=MOST_HOURS)))
+        if room.ended:
+            connection.execute(room_tables.update().filter_by(room_id=room.id).values(hand_raised_at=None))
 
 
 def delete(room: Room) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 
@@ -14,7 +14,7 @@ from cfcore.course.accounts.sign_ins import digest
 from cfcore.course.database import problems
 from cfcore.course.database.connections import now, reading, transaction
 from cfcore.course.database.schema.people import people as everyone
-from cfcore.course.database.schema.rooms import room_tables, seats
+from cfcore.course.database.schema.rooms import room_questions, room_tables, seats, votes
 from cfcore.course.database.schema.work import works
 from cfcore.course.rooms import credit, rooms
 from cfcore.course.rooms.rooms import Room
@@ -92,10 +92,12 @@ def join(room: Room, person: Person, name: str, table: str, mates: Sequence[str]
         before = seat_of(room, person)
         require_entry(room, before)
         table_id = _table_id(room, number) or _lay_table(connection, room, number, copy)
+        if not where(seats.c.table_id == table_id, ~seats.c.removed):
+            set_hand(room, number, False)  # whoever raised it has left
         brought = mates_of(before) if before else []
         own = _sit(connection, room, table_id, before, person_id=person.id, name=name, added_by=None)
         for mate in brought:
-            if named.pop(_folded(mate.name), None):
+            if _folded(mate.name) in named:
                 _sit(connection, room, table_id, mate)
             else:
                 connection.execute(seats.delete().where(seats.c.id == mate.id))
@@ -128,12 +130,12 @@ def _table_number(typed: str) -> int:
     return int(found[1])
 
 
-def _students_called(names: dict[str, str]) -> dict[str, Person]:
+def _students_called(names: Iterable[str]) -> dict[str, Person]:
     """By folded name: the one student who has it as their name, email, username or id."""
-    found: dict[str, list[Person]] = {}
+    wanted, found = set(map(_folded, names)), dict[str, list[Person]]()
     for student in people.students():
         known_as = (student.name, student.sortable_name, student.email, student.username, student.student_id)
-        for name in names.keys() & map(_folded, known_as):
+        for name in wanted.intersection(map(_folded, known_as)):
             found.setdefault(name, []).append(student)
     return {name: matches[0] for name, matches in found.items() if len(matches) == 1}
 
@@ -164,6 +166,9 @@ def _sit(connection: sa.Connection, room: Room, table_id: int, seat: Seat | None
         named = where(seats.c.table_id == table_id, seats.c.person_id.is_(None), ~seats.c.removed)
         seat = next((each for each in named if _folded(each.name) == _folded(str(cells["name"]))), None)
     if seat:
+        if seat.table_id != table_id:  # their vote may be for the table that they move to
+            is_open = votes.c.question_id.in_(sa.select(room_questions.c.id).where(room_questions.c.is_open))
+            connection.execute(votes.delete().where(votes.c.seat_id == seat.id, is_open))
         connection.execute(seats.update().where(seats.c.id == seat.id).values(table_id=table_id, **cells))
         return seat.id
     row = seats.insert().values(room_id=room.id, table_id=table_id, joined_at=now(), **cells)
@@ -175,10 +180,13 @@ def _add_mate(
     connection: sa.Connection, room: Room, table_id: int, added_by: int, name: str, student: Person | None
 ) -> None:
     """The seat keeps the name as typed, so that nobody learns from it who is on the roster."""
-    here = where(seats.c.table_id == table_id)
-    if any(_folded(seat.name) == _folded(name) for seat in here) or (student and seat_of(room, student)):
+    if student and seat_of(room, student):
         return
-    _sit(connection, room, table_id, None, person_id=student and student.id, name=name, added_by=added_by)
+    here = where(seats.c.table_id == table_id)
+    if not (seat := next((seat for seat in here if _folded(seat.name) == _folded(name)), None)):
+        _sit(connection, room, table_id, None, person_id=student and student.id, name=name, added_by=added_by)
+    elif student and not (seat.person_id or seat.removed):  # only a guest had named them
+        _sit(connection, room, table_id, seat, person_id=student.id)
 
 
 def set_removed(room: Room, seat_id: int, removed: bool) -> None:
@@ -206,7 +214,10 @@ def set_hand(room: Room, number: int, raised: bool) -> None:
 
 
 def adopt(person: Person, guest_token: str) -> None:
-    """Someone who joined as a guest and then signs in keeps their seat, under their own name."""
+    """Someone who joined as a guest and then signs in keeps their seat, under their own name.
+
+    They then vouch for the mates at their device.
+    """
     guest = sa.select(everyone.c.id).where(everyone.c.guest_token == digest(guest_token))
     for seat in where(seats.c.person_id.in_(guest)):
         with rooms.locked(rooms.of_table(seat.table_id)) as (connection, room):
@@ -216,5 +227,9 @@ def adopt(person: Person, guest_token: str) -> None:
                 connection.execute(seats.delete().where(seats.c.id == own.id))
                 table_work.announce(connection, own.table_id)
             _sit(connection, room, seat.table_id, seat, person_id=person.id, name=person.name)
+            mates = [mate.name for mate in mates_of(seat)]
+            students = _students_called(mates) if mates else {}
+            for name in mates:
+                _add_mate(connection, room, seat.table_id, seat.id, name, students.get(_folded(name)))
             table_work.announce(connection, seat.table_id)
-            credit.settle(connection, room, [person.id])
+            credit.settle(connection, room, [person.id, *(student.id for student in students.values())])
