@@ -1,5 +1,6 @@
 """Who the live view counts as working or stuck."""
 
+from cfcore.course.assignments import assignments
 from cfcore.course.database.connections import now
 from cfcore.course.marks import extensions
 from cfcore.course.work import live_view
@@ -39,3 +40,15 @@ def test_a_student_is_stuck_only_where_they_now_are(database):
     assert stuck() == [new]
     answer(student, assignment, {problem.ask[-1]: right_answers(problem)[problem.ask[-1]]})
     assert stuck() == []
+
+
+def test_a_student_whose_exam_clock_runs_has_begun(database):
+    exam, ta, sitting, absent = (
+        make_assignment(exam=True, minutes=30),
+        make_person("ta"),
+        make_person(),
+        make_person(),
+    )
+    assignments.start(sitting, exam.id)
+    progress = live_view.class_progress(ta, exam.id)
+    assert (progress.working, progress.not_begun) == (1, (absent,))

@@ -94,11 +94,12 @@ def skills_of(lab: str) -> set[str]:
 
 
 def progress(person: Person) -> Progress:
+    counted = sa.func.coalesce(attempts.c.regraded, attempts.c.status).label("counted")
     query = (
-        sa.select(works.c.page, attempts)
+        sa.select(works.c.page, works.c.origin, attempts, counted)
         .join_from(attempts, works)
         .where((works.c.person_id == person.id) | shared_with(person.id))
-        .where(attempts.c.status.in_(("correct", "carried", "wrong")))
+        .where(counted.in_((*EARNING, "wrong")))
         .order_by(attempts.c.id.desc())
         .limit(_ATTEMPTS_READ)
     )
@@ -114,7 +115,7 @@ def progress(person: Person) -> Progress:
         if (skill := skills.get(problem.family.topic_of[problem.family.kind_of(row.cell)].key)) is None:
             continue
         lab = row.page if row.page in LABS and skill.key in skills_of(row.page) else skill.lab
-        if row.mistake:
+        if row.mistake and not row.regraded:
             mistakes[row.work_id, row.cell, row.mistake] = problem.method, row.cell
         if row.id in first_tries:
             skills[skill.key] = skill.after(first_tries[row.id], lab)
@@ -125,7 +126,9 @@ def progress(person: Person) -> Progress:
         for mistake, times in counts
         if times > 1
     )
-    slipped = dict.fromkeys((row.work_id, row.cell, row.slip) for row in rows if row.slip)
+    slipped = dict.fromkeys(
+        (row.work_id, row.cell, row.slip) for row in rows if row.slip and not row.regraded
+    )
     slips = Counter(slip_in_words(slip) for _, _, slip in slipped).most_common()
     return Progress(tuple(skills.values()), recurring, tuple(slips))
 
@@ -136,13 +139,14 @@ def slip_in_words(slip: str) -> str:
 
 def _first_tries(rows: Iterable[Any]) -> dict[int, bool]:
     """By attempt: whether a box's first answer was right without help, at once or on being carried."""
-    by_box: dict[tuple[int, str], list[Any]] = {}
+    by_box: dict[tuple[int, str, str], list[Any]] = {}
     for row in rows:
-        by_box.setdefault((row.work_id, row.cell), []).append(row)
+        # Practice keeps its boxes when more cells are asked for. A replaced assignment does not.
+        by_box.setdefault((row.work_id, row.origin or row.problem, row.cell), []).append(row)
     unaided = {}
     for made in by_box.values():
         _, first_answer = next(groupby(made, lambda row: row.typed))
-        unaided[made[0].id] = any(row.status in EARNING and not row.help for row in first_answer)
+        unaided[made[0].id] = any(row.counted in EARNING and not row.help for row in first_answer)
     return unaided
 
 
