@@ -1,5 +1,6 @@
 """Who someone is, and what their role allows."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
@@ -130,6 +131,21 @@ def students(section: str | None = None, dropped: bool = False) -> list[Person]:
     with reading() as connection:
         everyone = members(connection, "student", dropped=dropped)
     return [student for student in everyone if not section or section in student.sections]
+
+
+def students_by_name() -> dict[str, set[Person]]:
+    """Who has each name, email, username or id, by its `name_key`."""
+    known: dict[str, set[Person]] = {}
+    for student in students():
+        names = (student.name, student.sortable_name, student.email, student.username, student.student_id)
+        for key in filter(None, map(name_key, names)):
+            known.setdefault(key, set()).add(student)
+    return known
+
+
+def name_key(name: str) -> str:
+    """The same for any case or spacing, and for an id that a spreadsheet has stripped of leading zeros."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).lstrip("0")
 
 
 def require_section(section: str | None) -> None:

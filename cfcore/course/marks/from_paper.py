@@ -7,6 +7,7 @@ from cfcore.course.accounts import people
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments
 from cfcore.course.marks import gradebook
+from cfcore.course.roster.headings import recognised
 from cfcore.errors import InputError
 from cfcore.sheet.rounding import rounded
 from cfcore.sheet.words import listed
@@ -43,12 +44,16 @@ def read(actor: Person, assignment_id: int, table: list[list[str]]) -> tuple[lis
     naming = [
         at for at, heading in enumerate(headings) if at not in marks and not _NOT_A_NAME.fullmatch(heading)
     ]
-    known, before = _by_any_name(), gradebook.all_points().get(assignment_id, {})
+    # A row's number or a page's subtotal may well equal somebody's id.
+    holds_ids = naming if len(naming) == 1 else [at for at in naming if recognised([headings[at]])]
+    spare = [at for at in range(mark_at + 1, len(headings)) if headings[at].lower() in ("", "notes")]
+    known, before = people.students_by_name(), gradebook.all_points().get(assignment_id, {})
     found: dict[Person, list[Entry]] = {}
     notes = []
     for row in rows:
-        who = " ".join(filter(None, (row[at] for at in naming)))[:80] or "A row with no name"
-        matches = [known[name] for at in naming if (name := _folded(row[at])) in known]
+        names = [row[at] for at in naming if at in holds_ids or read_decimal(row[at]) is None]
+        who = " ".join(filter(None, names))[:80] or "A row with no name"
+        matches = [known[key] for key in map(people.name_key, names) if key in known]
         fitting = set.intersection(*matches) if matches else set()
         mark = read_decimal(row[mark_at])
         full = read_decimal(row[column["out of"]]) if "out of" in column else assignment.points
@@ -56,6 +61,8 @@ def read(actor: Person, assignment_id: int, table: list[list[str]]) -> tuple[lis
         if len(fitting) != 1:
             why = "fits several students. Give their email" if matches else "is not on the roster"
             notes.append(f"{who}: this {why}.")
+        elif row[mark_at].isdecimal() and any(row[at].isdecimal() for at in spare):
+            notes.append(f"{who}: the mark seems to be cut in two at a comma. Write it with a point.")
         elif mark is None or not full or not 0 <= mark <= full:
             notes.append(f"{who}: there is no mark from 0 to {full or assignment.points:g}. {note}".strip())
         else:
@@ -86,23 +93,3 @@ def _mark_column(headings: list[str], candidates: list[int]) -> int:
         names = listed([headings[at] for at in chosen])
         raise InputError(f"The columns {names} could each hold the marks. Head only the right one Mark.")
     return chosen[0]
-
-
-def _by_any_name() -> dict[str, set[Person]]:
-    known: dict[str, set[Person]] = {}
-    for student in people.students():
-        for name in (
-            student.name,
-            student.sortable_name,
-            student.email,
-            student.username,
-            student.student_id,
-        ):
-            if _folded(name):
-                known.setdefault(_folded(name), set()).add(student)
-    return known
-
-
-def _folded(name: str) -> str:
-    """Spreadsheets drop an id's leading zeros."""
-    return " ".join(name.casefold().split()).lstrip("0")

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from cfcore.course.accounts import people
-from cfcore.course.accounts.people import Person
+from cfcore.course.accounts.people import Person, name_key
 from cfcore.course.accounts.sign_ins import digest
 from cfcore.course.database import problems
 from cfcore.course.database.connections import now, reading, transaction
@@ -83,10 +83,10 @@ def join(room: Room, person: Person, name: str, table: str, mates: Sequence[str]
     require_entry(room, seat_of(room, person))
     name = _tidy_name(name) if person.role == "guest" else person.name
     number = _table_number(table)
-    named = {_folded(each): _tidy_name(each) for each in mates if each.strip()}
-    named.pop(_folded(name), None)
+    named = {name_key(each): _tidy_name(each) for each in mates if each.strip()}
+    named.pop(name_key(name), None)
     # Only someone who has signed in can vouch for a student.
-    students = _students_called(named) if named and person.role != "guest" else {}
+    students = _students_called(named) if person.role != "guest" else {}
     copy = None if _table_id(room, number) else room.document.copy()  # slow, so before the lock
     with rooms.locked(room) as (connection, room):
         before = seat_of(room, person)
@@ -97,12 +97,12 @@ def join(room: Room, person: Person, name: str, table: str, mates: Sequence[str]
         brought = mates_of(before) if before else []
         own = _sit(connection, room, table_id, before, person_id=person.id, name=name, added_by=None)
         for mate in brought:
-            if _folded(mate.name) in named:
+            if name_key(mate.name) in named:
                 _sit(connection, room, table_id, mate)
             else:
                 connection.execute(seats.delete().where(seats.c.id == mate.id))
-        for folded, typed in named.items():
-            _add_mate(connection, room, table_id, own, typed, students.get(folded))
+        for key, typed in named.items():
+            _add_mate(connection, room, table_id, own, typed, students.get(key))
         if len(where(seats.c.table_id == table_id, ~seats.c.removed)) > MOST_AT_A_TABLE:
             raise InputError(f"A table seats up to {MOST_AT_A_TABLE}. Choose another table.")
         for changed in sorted({table_id, before.table_id if before else table_id}):
@@ -119,10 +119,6 @@ def _tidy_name(typed: str) -> str:
     return name
 
 
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 def _table_number(typed: str) -> int:
     found = _TABLE_NUMBER.fullmatch(typed.strip())
     if not found or not 1 <= int(found[1]) <= MOST_TABLES:
@@ -130,14 +126,10 @@ def _table_number(typed: str) -> int:
     return int(found[1])
 
 
-def _students_called(names: Iterable[str]) -> dict[str, Person]:
-    """By folded name: the one student who has it as their name, email, username or id."""
-    wanted, found = set(map(_folded, names)), dict[str, list[Person]]()
-    for student in people.students():
-        known_as = (student.name, student.sortable_name, student.email, student.username, student.student_id)
-        for name in wanted.intersection(map(_folded, known_as)):
-            found.setdefault(name, []).append(student)
-    return {name: matches[0] for name, matches in found.items() if len(matches) == 1}
+def _students_called(names: Collection[str]) -> dict[str, Person]:
+    """For each key of a name that exactly one student has, that student."""
+    known = people.students_by_name() if names else {}
+    return {key: known[key].pop() for key in set(map(name_key, names)) if len(known.get(key, ())) == 1}
 
 
 def _table_id(room: Room, number: int) -> int | None:
@@ -164,7 +156,7 @@ def _sit(connection: sa.Connection, room: Room, table_id: int, seat: Seat | None
     """Someone whom a mate has already named at this table takes that seat, rather than a second one."""
     if not seat:
         named = where(seats.c.table_id == table_id, seats.c.person_id.is_(None), ~seats.c.removed)
-        seat = next((each for each in named if _folded(each.name) == _folded(str(cells["name"]))), None)
+        seat = next((each for each in named if name_key(each.name) == name_key(str(cells["name"]))), None)
     if seat:
         if seat.table_id != table_id:  # their vote may be for the table that they move to
             is_open = votes.c.question_id.in_(sa.select(room_questions.c.id).where(room_questions.c.is_open))
@@ -183,7 +175,7 @@ def _add_mate(
     if student and seat_of(room, student):
         return
     here = where(seats.c.table_id == table_id)
-    if not (seat := next((seat for seat in here if _folded(seat.name) == _folded(name)), None)):
+    if not (seat := next((seat for seat in here if name_key(seat.name) == name_key(name)), None)):
         _sit(connection, room, table_id, None, person_id=student and student.id, name=name, added_by=added_by)
     elif student and not (seat.person_id or seat.removed):  # only a guest had named them
         _sit(connection, room, table_id, seat, person_id=student.id)
@@ -228,8 +220,8 @@ def adopt(person: Person, guest_token: str) -> None:
                 table_work.announce(connection, own.table_id)
             _sit(connection, room, seat.table_id, seat, person_id=person.id, name=person.name)
             mates = [mate.name for mate in mates_of(seat)]
-            students = _students_called(mates) if mates else {}
+            students = _students_called(mates)
             for name in mates:
-                _add_mate(connection, room, seat.table_id, seat.id, name, students.get(_folded(name)))
+                _add_mate(connection, room, seat.table_id, seat.id, name, students.get(name_key(name)))
             table_work.announce(connection, seat.table_id)
             credit.settle(connection, room, [person.id, *(student.id for student in students.values())])
