@@ -251,7 +251,7 @@ def _kept_again(terms: Terms, made: list[Attempt]) -> Terms:
     for digest, on_one in groupby(made, lambda attempt: attempt.problem):
         blank = Work(0, ASSIGNED, problems.load(digest), None, {}, terms.rules(now()))
         if outcome := remarked(blank, terms, list(on_one), judge=None):
-            terms = replace(terms, kept=max(terms.kept, outcome.work(lower=True).mark))
+            terms = replace(terms, kept=max(terms.kept, outcome.afresh.work.mark))
     return terms
 
 
@@ -299,7 +299,7 @@ class _Shares(NamedTuple):
 
 def _shares(basis: MarkBasis, outcome: Outcome, lower: bool) -> _Shares:
     marks = [
-        mark._replace(share=outcome[work_id].work(lower).best_total) if work_id in outcome else mark
+        mark._replace(share=outcome[work_id].chosen(lower).work.best_total) if work_id in outcome else mark
         for work_id, _, _, mark in basis.parts
     ]
     (earned, waiting), kept, was = totals.total(basis.terms, marks), basis.terms.kept, basis.earned or 0
@@ -345,9 +345,9 @@ def _rows(assignment: Assignment, basis: MarkBasis, outcome: Outcome, lower: boo
     entry = standing_store.entry(assignment, basis.person_id, earned, basis.override, adjustment, waiting)
     rows = Rows(entry | {"kept": kept} | cells, [], [], [])
     for work_id, part in outcome.items():
-        work = part.work(lower)
+        work, made = part.chosen(lower)
         rows.works.append({"work": work_id, "boxes": boxes_to_json(work.boxes), "share": work.best_total})
-        for attempt in part.attempts(lower):
+        for attempt in made:
             if attempt.id == UNRECORDED:
                 rows.attempts.append({name: cell for name, cell in attempt._asdict().items() if name != "id"})
             else:

@@ -1,7 +1,7 @@
 """One student's recorded attempts, marked again under new terms. No database here."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from math import fsum
 from typing import NamedTuple
@@ -26,17 +26,13 @@ class _Outcome(NamedTuple):
     """Those that are new, or that count differently."""
 
 
-@dataclass(frozen=True)
-class Remarked:
+class Remarked(NamedTuple):
     afresh: _Outcome
     gently: _Outcome
     """With no box losing anything."""
 
-    def work(self, lower: bool) -> Work:
-        return (self.afresh if lower else self.gently).work
-
-    def attempts(self, lower: bool) -> Sequence[Attempt]:
-        return (self.afresh if lower else self.gently).attempts
+    def chosen(self, lower: bool) -> _Outcome:
+        return self.afresh if lower else self.gently
 
 
 class Judge:

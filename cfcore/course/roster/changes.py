@@ -156,10 +156,6 @@ def renamed(person: Person, name: str) -> dict[str, str]:
     return {"name": name} | {field: form for field, form in forms.items() if getattr(person, field)}
 
 
-def enrol(connection: sa.Connection, entry: Entry, role: people.Role = "student") -> Person:
-    return people.add(connection, role, **cells_of(entry))
-
-
 def cells_of(entry: Entry) -> dict[str, str]:
     """The fields of a new person, apart from their role."""
     name = entry.full_name or entry.login or f"LMS user {entry.subject[:8]}"

@@ -41,7 +41,7 @@ def add(actor: Person | None, role: Role, entry: Entry) -> tuple[Person, str]:
         entry = _checked(connection, entry)
         if not entry.login:
             raise InputError("Give an email, a username or a student id for them to sign in with.")
-        person = changes.enrol(connection, entry, role)
+        person = people.add(connection, role, **changes.cells_of(entry))
         audit.log(connection, actor, "Added a person", ROLE_NAMES[role], about=person.id)
         return person, invitations.issue(connection, person)
 

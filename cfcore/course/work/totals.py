@@ -89,10 +89,8 @@ def record_one(
     at: datetime,
 ) -> None:
     """After a student's own change to one part, which is already saved."""
-    assignment, marks = terms.assignment, [mark]
-    if len(assignment.document.parts) > 1:
-        rows = connection.execute(_OTHER_PARTS, {"assignment": assignment.id, "person": person_id})
-        marks = list(map(PartMark._make, rows))
+    assignment = terms.assignment
+    marks = of_student(assignment.id, person_id) if assignment.document.parts[1:] else [mark]
     earned, waiting = total(terms, marks)
     entry = standing_store.entry(assignment, person_id, earned, override, terms.adjustment, waiting)
     standing_store.record(connection, [entry | {"submitted_at": at}])
