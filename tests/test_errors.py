@@ -82,7 +82,7 @@ def test_a_job_in_a_worker(error, caplog):
 
 def test_drawing_ahead_passes_over_bad_settings_but_hides_no_fault(monkeypatch):
     make_assignment(None), make_person()
-    monkeypatch.setattr(issuing_ahead, "issue", issue := Mock(side_effect=[ADVICE, BUG]))
+    monkeypatch.setattr(issuing_ahead, "hand_out", issue := Mock(side_effect=[ADVICE, BUG]))
     issuing_ahead.issue_ahead()
     assert issue.call_count == 1
     with pytest.raises(ValueError, match="zip"):

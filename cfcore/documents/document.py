@@ -1,6 +1,7 @@
 """A document, and drawing one student's copy of it."""
 
 import secrets
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -19,7 +20,8 @@ Copy = Mapping[str, Problem]
 """One student's problems, by part."""
 
 # Apart, so that no student waits for an author's draft.
-FOR_STUDENTS, _FOR_AUTHORS = Lane(niceness=0, most_waiting=inf), Lane()
+_FOR_STUDENTS, _FOR_AUTHORS = Lane(niceness=0, most_waiting=inf), Lane()
+_A_MOMENT = 0.2  # seconds of a processor
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,18 +71,30 @@ class Document:
                 carried |= {name: text for name, text in answers.get(earlier.key, {}).items() if text.strip()}
         return {name: text for name, text in carried.items() if name not in problem.ask}
 
-    def draw(self, seed: str | None = None, lane: Lane = FOR_STUDENTS) -> dict[str, Problem]:
+    def draw(self, seed: str | None = None, lane: Lane = _FOR_STUDENTS) -> dict[str, Problem]:
         """The problems that are drawn for each student. With no seed, nothing can draw them again."""
         parts = self.drawn_parts
         return lane.run(partial(_draw, parts, seed or secrets.token_hex(16))) if parts else {}
+
+    def draw_some(self, most: int, lane: Lane) -> list[dict[str, Problem]]:
+        """The same for several students: as many as can be drawn in a moment, and at least one."""
+        parts = self.drawn_parts
+        return lane.run(partial(_draw_some, parts, most)) if parts else [{}] * most
 
     def sample(self) -> Copy:
         """The author's copy. If this can be drawn, so can every student's."""
         return self.copy(SAMPLE, _FOR_AUTHORS)
 
-    def copy(self, seed: str | None = None, lane: Lane = FOR_STUDENTS) -> Copy:
+    def copy(self, seed: str | None = None, lane: Lane = _FOR_STUDENTS) -> Copy:
         problems = self.fixed | self.draw(seed, lane)
         return {part.key: problems[part.key] for part in self.parts}
+
+
+def _draw_some(parts: list[ProblemPart], most: int) -> list[dict[str, Problem]]:
+    until, copies = time.process_time() + _A_MOMENT, list[dict[str, Problem]]()
+    while len(copies) < most and time.process_time() < until:
+        copies.append(_draw(parts, secrets.token_hex(16)))
+    return copies
 
 
 def _draw(parts: list[ProblemPart], seed: str) -> dict[str, Problem]:

@@ -1,7 +1,6 @@
 """The entry to every page: it draws the menu, checks access, and runs the page asked for."""
 
 import json
-from copy import copy
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -45,7 +44,7 @@ def main() -> None:
     for path, entry in entries.items():
         heading = widgets.plain(person.name) if path in ("account", "sign-out") else ""
         in_menu = person.role in entry.in_menu_of and not objections[path]
-        menus.setdefault(heading, []).append(copy(_page(entry, in_menu)))
+        menus.setdefault(heading, []).append(entry.page(in_menu))
     page = st.navigation(menus, position="top")
 
     st.set_page_config(page_title=f"{page.title} · CF Lab")
@@ -69,12 +68,6 @@ def main() -> None:
         page.run()
     except failures.EXPECTED as error:
         failures.show(error)
-
-
-@lru_cache(maxsize=128)
-def _page(entry: Entry, in_menu: bool) -> st.Page:
-    """Making all pages afresh is a sixth of a run. Take a copy, since a run marks the page that it draws."""
-    return entry.page(in_menu)
 
 
 def _warn_of_wiping(in_course: bool, at_home: bool) -> None:

@@ -5,9 +5,10 @@ to the menu.
 """
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,14 +77,19 @@ class Entry:
         return None
 
     def page(self, in_menu: bool = False) -> st.Page:
-        return st.Page(
-            self.draw or self.script,
-            title=self.title,
-            icon=f":material/{self.icon}:",
-            url_path=self.path or None,
-            default=not self.path,
-            visibility="visible" if in_menu else "hidden",
-        )
+        return copy(_page(self, in_menu))  # since a run marks the page that it draws
+
+
+@lru_cache(maxsize=128)  # making all pages afresh is a sixth of a run
+def _page(entry: Entry, in_menu: bool) -> st.Page:
+    return st.Page(
+        entry.draw or entry.script,
+        title=entry.title,
+        icon=f":material/{entry.icon}:",
+        url_path=entry.path or None,
+        default=not entry.path,
+        visibility="visible" if in_menu else "hidden",
+    )
 
 
 _PLACES = (

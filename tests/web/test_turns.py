@@ -10,6 +10,7 @@ from unittest.mock import Mock
 import pytest
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime import Runtime
 
 import cfcore
 from cfcore.background import WorkerLost
@@ -208,6 +209,25 @@ def test_pages_run_one_at_a_time_and_all_get_their_turn(monkeypatch):
             running[ended].set_result(("leave", "fragment", "page")[ended % 3])
 
     asyncio.run(scene())
+
+
+def test_streamlit_pauses_longer_between_sendings_while_a_hall_is_connected():
+    assert "MESSAGE_FLUSH_INTERVAL_SECS" in Runtime._loop_coroutine.__code__.co_names
+    pause_in_use = partial(Runtime._loop_coroutine.__globals__.get, "MESSAGE_FLUSH_INTERVAL_SECS")
+    usual = pause_in_use()
+
+    async def scene():
+        leaving = asyncio.Event()
+        pages = page_runs.PageRuns(lambda *_: leaving.wait())
+        scope = {"type": "websocket", "path": "/_stcore/stream"}
+        hall = asyncio.gather(*(pages(scope, None, None) for _ in range(1000)))
+        await settle()
+        assert pause_in_use() > 4 * usual
+        leaving.set()
+        await hall
+
+    asyncio.run(scene())
+    assert pause_in_use() == usual
 
 
 def test_calls_that_wait_for_a_helper_go_together_and_each_gets_its_own_outcome(monkeypatch):

@@ -1,14 +1,16 @@
 """Handing out an assignment's problems."""
 
+from collections.abc import Mapping
+from itertools import chain
+
 import sqlalchemy as sa
 
-from cfcore.background import Lane
 from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database import problems
 from cfcore.course.database.connections import insert_new, now, reading, transaction
 from cfcore.course.database.schema.assignments import assignments, standings
 from cfcore.course.database.schema.work import works
-from cfcore.documents.document import FOR_STUDENTS
+from cfcore.documents.document import Copy
 
 ASSIGNED, PREVIEW = "assignments", "preview"
 """The page of a student's work on an assignment, and of a member of staff's."""
@@ -26,26 +28,34 @@ _WORK_IDS = (
 )
 
 
-def issue(
-    assignment: Assignment, person_id: int, page: str = ASSIGNED, lane: Lane = FOR_STUDENTS
-) -> list[int]:
+def issue(assignment: Assignment, person_id: int, page: str = ASSIGNED) -> list[int]:
     """The ids of this person's work on each part, begun if need be. Empty if the assignment has changed."""
     key = {"assignment_id": assignment.id, "person_id": person_id, "page": page}
     if found := work_ids(**key):
         return found
-    document = assignment.document
-    drawn = {} if assignment.problem else document.draw(lane=lane)
+    drawn = {} if assignment.problem else assignment.document.draw()
+    with transaction():
+        return work_ids(**key) if hand_out(assignment, {person_id: drawn}, page) else []
+
+
+def hand_out(assignment: Assignment, drawn: Mapping[int, Copy], page: str = ASSIGNED) -> bool:
+    """Give each person who has no problems those drawn for them. False if the assignment has changed."""
+    document, rows = assignment.document, []
     with transaction() as connection:
         source = tuple(getattr(assignment, name) for name in _SOURCE)
         if connection.execute(_STORED_SOURCE, {"assignment_id": assignment.id}).first() != source:
-            return []
-        digests = {part: problems.store(connection, each) for part, each in (document.fixed | drawn).items()}
-        for part in document.parts:
-            own = {"part": part.key, "problem": assignment.problem or digests[part.key]}
-            insert_new(connection, works, {**key, **own, "boxes": "{}", "opened_at": now()})
+            return False
+        problems.store_all(connection, chain(*(copy.values() for copy in (document.fixed, *drawn.values()))))
+        blank = {"assignment_id": assignment.id, "page": page, "boxes": "{}", "opened_at": now()}
+        for person_id in sorted(drawn):  # so that two replicas cannot deadlock
+            own = {**document.fixed, **drawn[person_id]}
+            for part in document.parts:
+                digest = assignment.problem or own[part.key].digest
+                rows.append({**blank, "person_id": person_id, "part": part.key, "problem": digest})
+        insert_new(connection, works, *rows)
         if page == ASSIGNED:
-            enter(connection, assignment.id, person_id)
-        return work_ids(**key)
+            enter(connection, assignment.id, *drawn)
+    return True
 
 
 def work_ids(**key: object) -> list[int]:

@@ -10,7 +10,8 @@ import sqlalchemy as sa
 
 from cfcore.background import Lane
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.issuing import ASSIGNED, issue
+from cfcore.course.assignments.assignment import Assignment
+from cfcore.course.assignments.issuing import ASSIGNED, hand_out
 from cfcore.course.database.connections import now, reading
 from cfcore.course.database.schema.assignments import assignments as table
 from cfcore.course.database.schema.people import people
@@ -19,6 +20,7 @@ from cfcore.errors import InputError
 
 PASS_SECONDS = 10
 AHEAD = timedelta(days=2)
+_BATCH = 40
 _AHEAD_OF_TIME = Lane()
 """Its worker only draws. Were it to write, at its low priority, checks would wait for its lock."""
 
@@ -26,19 +28,23 @@ _AHEAD_OF_TIME = Lane()
 def issue_ahead(seconds: float = PASS_SECONDS) -> None:
     """Draw problems for students who have none, the soonest assignment first."""
     deadline = time.monotonic() + seconds
-    waiting = _waiting(1000)
-    for assignment_id in dict.fromkeys(row.id for row in waiting):
-        students = [row.person_id for row in waiting if row.id == assignment_id]
-        random.shuffle(students)  # so that replicas seldom draw for the same one
+    for assignment_id in dict.fromkeys(row.id for row in _waiting()):
         with suppress(InputError):  # it was deleted, or a draw failed: the others need not wait
-            assignment = assignments.get(assignment_id)
-            for student in students:
-                if time.monotonic() > deadline:
-                    return
-                issue(assignment, student, lane=_AHEAD_OF_TIME)
+            _issue_to_all(assignments.get(assignment_id), deadline)
 
 
-def _waiting(most: int) -> Sequence[sa.Row[int, int]]:
+def _issue_to_all(assignment: Assignment, deadline: float) -> None:
+    theirs = table.c.id == assignment.id
+    while time.monotonic() < deadline and (count := len(_waiting(theirs, most=_BATCH))):
+        copies = assignment.document.draw_some(count, _AHEAD_OF_TIME)
+        # Chosen only now, since some have come for theirs meanwhile. At random, as replicas choose too.
+        waiting = [row.person_id for row in _waiting(theirs)]
+        random.shuffle(waiting)
+        if not hand_out(assignment, dict(zip(waiting, copies, strict=False))):
+            return
+
+
+def _waiting(*only: sa.ColumnElement[bool], most: int = 1000) -> Sequence[sa.Row[int, int]]:
     settings, at = table.c, now()
     theirs = (works.c.assignment_id == settings.id) & (works.c.person_id == people.c.id)
     query = (
@@ -46,7 +52,7 @@ def _waiting(most: int) -> Sequence[sa.Row[int, int]]:
         .join(people, (people.c.role == "student") & people.c.active)
         .where(settings.published, settings.problem.is_(None), at + AHEAD > assignments.FIRST_OPENS_AT)
         .where(at < assignments.LAST_ENDS_AT)
-        .where(~sa.exists().where(theirs, works.c.page == ASSIGNED))
+        .where(~sa.exists().where(theirs, works.c.page == ASSIGNED), *only)
     )
     with reading() as connection:
         return connection.execute(query.order_by(settings.opens_at).limit(most)).all()

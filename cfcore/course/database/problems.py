@@ -25,13 +25,20 @@ def as_stored(problem: Problem) -> str:
 
 def store(connection: sa.Connection, problem: Problem, shared: bool = False) -> str:
     """Keep a problem, and give its digest. A link can open only a shared one."""
-    row = {"digest": problem.digest, "content": as_stored(problem)}
     if shared:
-        insert = upsert(connection, problems).values(**row, shared_at=now())
+        insert = upsert(connection, problems).values(**_row(problem), shared_at=now())
         connection.execute(insert.on_conflict_do_update(index_elements=["digest"], set_={"shared_at": now()}))
     else:
-        insert_new(connection, problems, row)
+        store_all(connection, [problem])
     return problem.digest
+
+
+def store_all(connection: sa.Connection, unshared: Iterable[Problem]) -> None:
+    insert_new(connection, problems, *map(_row, unshared))
+
+
+def _row(problem: Problem) -> dict[str, str]:
+    return {"digest": problem.digest, "content": as_stored(problem)}
 
 
 def load(digest: str) -> Problem:

@@ -13,6 +13,7 @@ from cfcore.background import Job, Lane, Result
 from cfcore.course.database import connections, problems
 from cfcore.sheet import remembered
 from cfcore.web.page_runs import PageRuns
+from cfcore.web.ui import markup
 
 MANY_PAGES, MANY_CALLS = 300, 60
 """A hall is here when this many pages are open, or this many calls come in a second.
@@ -78,9 +79,9 @@ class Helpers:
             return
         # An empty batch starts a helper, and keeps an idle one from ending.
         starting: list[Job[list[Any]]] = [each.lane.submit(partial(_outcomes, [])) for each in self.all]
-        for job in starting:
-            job.future.result()
         if not self._are_ready:
+            for job in starting:
+                job.future.result()
             self._are_ready = True
             remembered.forget_all()  # the helpers take over these two shares of memory
             problems.loaded.clear()
@@ -95,6 +96,7 @@ helpers = Helpers(_CORES if _CORES > 1 else 0)
 @cache
 def _get_ready() -> None:
     import_module("cfcore.web.routes.lab")
+    markup.compile_templates()
     connections.engine()
     memory.take_only(1 / _CORES)
     memory.collect_seldom()

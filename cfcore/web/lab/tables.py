@@ -1,6 +1,8 @@
 """The page's tables, and what stands for an asked cell in them."""
 
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -10,7 +12,7 @@ from cfcore.explain.charts import tint
 from cfcore.explain.worked import on_paper
 from cfcore.grading.key import key_of
 from cfcore.sheet.cell import Cell
-from cfcore.sheet.layout import Grid
+from cfcore.sheet.layout import Entry, Grid
 from cfcore.sheet.rounding import fixed, written
 from cfcore.sheet.steps import typed_in_tables
 from cfcore.web.ui.markup import macros
@@ -57,4 +59,34 @@ def grid_html(
     slots: Mapping[Cell, Markup] | None = None,
 ) -> Markup:
     """A table of values. `mirrors` stand for the asked cells, and `slots` are the boxes typed in it."""
-    return Markup(macros("grid.html").grid(grid, values, mirrors, dict(slots or {})))
+    parts, unplaced = macros("grid.html"), dict(slots or {})
+
+    def shown(entry: Entry) -> Markup:
+        if entry is None or entry not in mirrors:
+            colour = tint(values[entry], *grid.heat) if entry and grid.heat else ""
+            return _printed(grid.printed(entry, values), colour)
+        # A symmetric cell has two places, and its box goes in the first.
+        return unplaced.pop(entry, None) or parts.mirror(entry, mirrors[entry])
+
+    lines = [[(_name_of(entry), shown(entry)) for entry in row] for row in grid.entries]
+    if grid.rows == ("",):
+        return Markup(parts.strip(grid, lines[0]))
+    return Markup(parts.grid(grid, [Markup("".join(starmap(_table_cell, line))) for line in lines]))
+
+
+# Tables are most of a lab's page, and a whole class's problems have the same few entries.
+
+
+@lru_cache(maxsize=2048)
+def _name_of(entry: Entry) -> str:
+    return entry.name if entry else ""
+
+
+@lru_cache(maxsize=2048)
+def _printed(text: str, colour: str) -> Markup:
+    return Markup(macros("grid.html").printed(text, colour))
+
+
+@lru_cache(maxsize=4096)
+def _table_cell(name: str, content: Markup) -> Markup:
+    return Markup(macros("grid.html").table_cell(name, content))

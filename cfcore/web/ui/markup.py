@@ -8,7 +8,6 @@ from zlib import crc32
 import streamlit as st
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from cfcore.explain.charts import tint
 from cfcore.explain.mathml import as_html, formula_html
 from cfcore.explain.prose import prose_html
 from cfcore.sheet.rounding import fixed, short
@@ -27,7 +26,7 @@ export default function (component) {{
 _FOLDERS = ChoiceLoader([PackageLoader("cfcore.web.lab"), PackageLoader("cfcore.web.rooms")])
 _templates = Environment(loader=_FOLDERS, autoescape=True, undefined=StrictUndefined)
 _templates.globals |= {
-    helper.__name__: helper for helper in (address, fixed, short, tint, as_html, formula_html, prose_html)
+    helper.__name__: helper for helper in (address, fixed, short, as_html, formula_html, prose_html)
 }
 
 
@@ -63,3 +62,9 @@ def show(html: str, key: str | None = None) -> None:
 @cache
 def macros(template: str) -> Any:
     return _templates.get_template(template).module
+
+
+def compile_templates() -> None:
+    """Ahead of time, so that no student's first page or check waits for it."""
+    for template in _templates.list_templates():
+        _templates.get_template(template)

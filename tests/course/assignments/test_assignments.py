@@ -205,6 +205,22 @@ def test_each_student_gets_a_problem_that_no_link_opens():
             problems.load_shared(link)
 
 
+def test_drawing_ahead_goes_in_batches_and_leaves_alone_whoever_came_meanwhile(monkeypatch):
+    students, assignment = [make_person() for _ in range(7)], make_assignment(None)
+    draw_some, early = document.Document.draw_some, []
+
+    def while_one_comes(self, most, lane):
+        early.append(opened(students[0], assignment))
+        return draw_some(self, min(most, 4), lane)
+
+    monkeypatch.setattr(document.Document, "draw_some", while_one_comes)
+    issuing_ahead.issue_ahead()
+    issued = [history.works_of(student, assignment.id, student) for student in students]
+    assert len({work.problem for (work,) in issued}) == 7
+    assert issued[0][0].problem == early[0].problem
+    assert not issuing.hand_out(replace(assignment, method="jaccard"), {make_person().id: {}})
+
+
 def test_problems_are_drawn_ahead_in_another_process(monkeypatch):
     monkeypatch.setattr(background, "is_serving", True)
     monkeypatch.setattr(document, "drawn_together", None)  # so this process can draw nothing
