@@ -10,7 +10,8 @@ from cfcore.course.assignments import assignments
 from cfcore.course.database.connections import now, transaction
 from cfcore.course.database.schema.assignments import assignments as settings
 from cfcore.course.database.schema.assignments import standings
-from cfcore.course.marks import gradebook
+from cfcore.course.marks import gradebook, writing
+from cfcore.documents.parts import RubricItem
 from tests.browser.harness import PHONE, accessibility_faults, settle
 from tests.documents.setting import QUIZ
 from tests.people import make_person
@@ -85,6 +86,9 @@ def test_an_exam_is_written_sat_and_marked(server, open_page):
     expect(page.get_by_text("2 of 3", exact=True)).to_be_visible()
     page.get_by_label("Edit: RUBRIC-REASON").press("Enter")
     page.get_by_label("Points", exact=True).fill("1.5")
+    writing.save_item(instructor, exam.id, "4", writing.rubric(exam.id, "4")[0], RubricItem(1, "Theirs"))
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("It is now “+1 Theirs”")).to_be_visible()
     page.keyboard.press("Enter")
     expect(page.get_by_text("1.5 of 3", exact=True)).to_be_visible()
     assert accessibility_faults(page) == []

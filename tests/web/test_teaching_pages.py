@@ -15,7 +15,7 @@ from cfcore.course.lms import registration
 from cfcore.course.marks import gradebook, regrades
 from cfcore.web import identity
 from cfcore.web.sitemap import SITE
-from cfcore.web.ui import markup
+from cfcore.web.ui import markup, uploads
 from tests.assignments import DAY, answer, make_assignment, opened
 from tests.people import make_person
 
@@ -130,6 +130,18 @@ def test_staff_are_told_that_a_student_has_seen_their_exams_verdicts(visit):
     first = opened(student, exam).problem
     press(app, "Save the extension")
     assert opened(student, exam).problem != first
+
+
+def test_marks_from_paper_do_not_replace_a_mark_that_was_not_in_the_preview(visit, monkeypatch):
+    assignment, student = make_assignment(), make_person(name="Quinn")
+    monkeypatch.setattr(uploads, "file", lambda *_, **__: "Name,Mark\nQuinn,5")
+    app = visit("manage", id=assignment.id)
+    gradebook.override(make_person("instructor"), assignment.id, student.id, 1, "Copied")
+    press(app, "Enter 1 mark")
+    assert gradebook.standing(assignment.id, student).points == 1
+    assert "preview has just changed" in app.warning[0].value
+    press(app, "Enter 1 mark")
+    assert gradebook.standing(assignment.id, student).points == 5
 
 
 def test_the_gradebook_tells_namesakes_apart(visit):

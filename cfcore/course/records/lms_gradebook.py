@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from cfcore.course.accounts.people import Person
 from cfcore.course.records.grade_files import FORMATS, Cell, Column, GradeFile, Marks, number
 from cfcore.course.roster.headings import folded
-from cfcore.course.roster.layout import Layout, read_layout
+from cfcore.course.roster.layout import IDENTIFIERS, Layout, read_layout
 from cfcore.course.roster.matching import Directory
 from cfcore.course.roster.reading import student_in, students_in
 from cfcore.errors import InputError
@@ -66,7 +66,9 @@ def _key(title: str) -> str:
 
 def read_download(source: bytes) -> Download:
     layout = read_layout(source)
-    students_in(layout)  # which refuses a file whose ids are absent or spoilt
+    if not layout.columns.keys() & IDENTIFIERS:
+        raise InputError("This file has no column of emails, usernames or ids. Is it the LMS's gradebook?")
+    students_in(layout)  # which refuses a file whose ids are spoilt
     headings = {folded(heading) for heading in layout.headings}
     if "lms_id" in layout.columns:
         lms = "canvas"

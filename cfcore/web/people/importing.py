@@ -11,7 +11,7 @@ from cfcore.course.roster.changes import Plan
 from cfcore.course.roster.headings import FIELDS
 from cfcore.course.roster.layout import IDENTIFIERS, Layout, read_layout
 from cfcore.course.roster.reading import students_in
-from cfcore.web.ui import editing, tables, uploads
+from cfcore.web.ui import editing, tables, uploads, widgets
 from cfcore.web.ui.widgets import plain
 
 _NOTES_SHOWN = 30
@@ -90,11 +90,4 @@ def confirmed(plan: Plan, notes: list[str], *, key: str, even_if_unchanged: bool
     ]
     if rows:
         tables.listing("Who changes", ("Action", "Name", "Signs in as", "Section or change"), rows)
-    shown, st.session_state[f"{key}-plan"] = st.session_state.get(f"{key}-plan"), plan
-    if not st.button(
-        "Apply these changes", type="primary", key=key, disabled=not (rows or even_if_unchanged)
-    ):
-        return False
-    if shown != plan:
-        st.warning("The preview changed just now. Look at it again, then apply it.")
-    return shown == plan
+    return widgets.accepted("Apply these changes", key, plan, disabled=not (rows or even_if_unchanged))

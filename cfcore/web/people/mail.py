@@ -7,6 +7,7 @@ import streamlit as st
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import dates
 from cfcore.course.mail import letters
+from cfcore.errors import InputError
 from cfcore.web import failures
 from cfcore.web.identity import require
 from cfcore.web.ui import tables, widgets
@@ -19,13 +20,15 @@ _KINDS = {"invitation": "Invitation", "reset": "Password reset"}
 def offer_invitations(actor: Person, section: str | None) -> None:
     absent = letters.absent(actor, section)
     new, old = len(absent.uninvited), len(absent.invited)
-    with st.container(horizontal=True):
+    with widgets.errors_here(), st.container(horizontal=True):
         if new and st.button(f"Email invitations ({new:,})", type="primary", key="invite"):
             letters.invite(actor, section)
             widgets.done("The invitations are on their way.")
         if old and st.button(f"Remind those already invited ({old:,})", key="remind"):
             queued = letters.invite(actor, section, again=True)
             held = " Nobody gets two invitations within ten minutes." if queued < old else ""
+            if not queued:
+                raise InputError(f"No reminder was sent.{held}")
             widgets.done(f"Reminders on their way: {queued:,}.{held}")
     if absent.without_email:
         st.caption(

@@ -5,7 +5,6 @@ from cfcore.course.assignments import assignments
 from cfcore.course.marks import writing
 from cfcore.course.marks.writing import Item, Script
 from cfcore.documents.parts import RubricItem
-from cfcore.documents.reading import MOST_POINTS
 from cfcore.errors import InputError
 from cfcore.sheet.rounding import rounded
 from cfcore.web.routes.lab import Call, json_route
@@ -64,7 +63,7 @@ def save_item(call: Call) -> object:
     if was is not None and len(was) != len(Item._fields):
         raise InputError("The request has no usable item.")
     if "label" in call.fields:
-        points = typed.number(call.take("points", str), -MOST_POINTS, MOST_POINTS)
+        points = typed.number(call.take("points", str), -_points(call), _points(call))
         new = RubricItem(points, call.take("label", str))
     writing.save_item(call.person, *place, Item(*was) if was else None, new)
     return {"saved": True}

@@ -54,8 +54,9 @@ def show_export(person: Person, chosen: Chosen, source: str) -> Problem:
         what = f"the {noun}" if chosen.count == 1 else f"{chosen.count:,} {noun}s"
         start_button("export", f"Make {what}", type="primary", width="stretch")
     tolerance = None if typed == own else typed  # left alone, each problem keeps its own
+    shown = with_tolerance(chosen.shown, tolerance)  # first, so that a bad one is refused only once
     show_files("export", person, chosen.source, form, tolerance)
-    return with_tolerance(chosen.shown, tolerance)
+    return shown
 
 
 def pick_format(label: str, key: str) -> str:

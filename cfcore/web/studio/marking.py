@@ -8,7 +8,7 @@ from cfcore.tables.csv_files import inert
 from cfcore.web.studio import jobs
 from cfcore.web.studio.exports import pick_tolerance
 from cfcore.web.studio.job_button import file_url, result_of, start_button
-from cfcore.web.ui import tables, widgets
+from cfcore.web.ui import editing, tables, widgets
 from cfcore.web.ui.uploads import kept_files
 from cfcore.web.uploaded import Content
 
@@ -38,7 +38,7 @@ def show_marking(person: Person) -> None:
 def _answers() -> Content | str:
     """Where there are both a file and pasted answers, those given last are chosen to begin with."""
     files = kept_files("The answers: Excel or CSV", "studio-answers", max_upload_size=10)
-    pasted = st.text_area(
+    pasted = editing.sent_at_pauses("answers").text_area(
         "Or paste them", key="studio-pasted", placeholder=_EXAMPLE, max_chars=500_000, persist_state="session"
     )
     files_before, pasted_before = st.session_state.get("studio-answers-before", ([], ""))

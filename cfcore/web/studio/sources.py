@@ -22,6 +22,7 @@ from cfcore.recommender.method import Method
 from cfcore.sheet.problem import Problem
 from cfcore.web.matrix_input import matrix_input
 from cfcore.web.studio.jobs import Draw
+from cfcore.web.ui.editing import sent_at_pauses
 from cfcore.web.ui.method_picker import pick_method, pick_options
 from cfcore.web.ui.uploads import kept_files, read
 from cfcore.web.ui.widgets import number_box
@@ -64,7 +65,8 @@ def _first(method: Any, seed: str, options: str) -> Problem:
 
 def own_matrix() -> Chosen | None:
     method = pick_method("studio", kept=True, labs=FAMILY.labs)
-    matrix = matrix_input("studio-matrix")
+    with sent_at_pauses("matrix"):
+        matrix = matrix_input("studio-matrix")
     if matrix is None:
         return None
     problem = _asking(matrix, method)

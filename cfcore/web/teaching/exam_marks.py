@@ -11,7 +11,7 @@ from cfcore.course.assignments.assignment import Assignment
 from cfcore.course.database.connections import now
 from cfcore.course.marks import exams
 from cfcore.web.teaching import parts
-from cfcore.web.ui import widgets
+from cfcore.web.ui import tables, widgets
 from cfcore.web.ui.waiting import wait_for
 
 _NAMES_SHOWN = 20
@@ -34,10 +34,10 @@ def show(staff: Person, exam: Assignment) -> None:
     if st.button(f"Show me the marks of the {finished} who finished"):
         job: Job[list[exams.MarkSoFar]] = _LANE.submit(partial(exams.marks_so_far, staff, exam.id))
         rows = [
-            {"Student": student.label, "Points": points, "Note": "Writing to mark" if unmarked else ""}
+            (student.label, "–" if points is None else f"{points:g}", "Writing to mark" if unmarked else "")
             for student, points, unmarked in wait_for(job, "Marking")
         ]
-        st.dataframe(rows, hide_index=True, placeholder="–", alt="Marks so far")
+        tables.table("Marks so far", ["Student", "Points", "Note"], rows)
         st.caption("Students see none of this, and nothing is recorded.")
     if sitting.to_sit:
         names = ", ".join(student.name for student in sitting.to_sit[:_NAMES_SHOWN])

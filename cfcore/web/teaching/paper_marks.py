@@ -17,7 +17,8 @@ def show(staff: Person, assignment: Assignment) -> None:
         "Marking a table of answers, in the studio or under Write a document, makes one. "
         f"Marks are out of {assignment.points:g}, unless a column headed Out of says otherwise."
     )
-    if not (file := uploads.file("The marks, as CSV or Excel", key=f"paper-marks-{assignment.id}")):
+    turn = st.session_state.setdefault("papers entered", 0)  # a new key empties the box
+    if not (file := uploads.file("The marks, as CSV or Excel", key=f"paper-marks-{assignment.id}-{turn}")):
         return
     entries, notes = from_paper.read(staff, assignment.id, uploads.read(from_paper.rows_in, file))
     if notes:
@@ -31,6 +32,7 @@ def show(staff: Person, assignment: Assignment) -> None:
     rows = [{"Student": each.student.label, "Now": each.before, "After": each.points} for each in entries]
     tables.records("Marks before and after", rows)
     st.caption("Each is entered as an override, which students see at once.")
-    if st.button(f"Enter {parts.counted(len(entries), 'mark')}", type="primary"):
+    if widgets.accepted(f"Enter {parts.counted(len(entries), 'mark')}", "enter-marks", entries):
         from_paper.enter(staff, assignment.id, entries)
+        st.session_state["papers entered"] += 1
         widgets.done(f"{parts.counted(len(entries), 'mark')} entered.")

@@ -195,13 +195,14 @@ def _confirm(plan: RegradePlan, editor: Editor | None = None) -> None:
         if staff.role not in plan.roles:
             st.info("Only the instructor can confirm this.")
         row = st.container(horizontal=True)
-        if row.button("Confirm", type="primary", disabled=staff.role not in plan.roles):
+        confirms = row.button("Confirm", type="primary", disabled=staff.role not in plan.roles)
+        if row.button("Cancel"):
+            st.rerun()
+        if confirms:
             regrades.apply(staff, plan, lower=lower)
             if editor:
                 editor.close()
             _go("Regraded." if plan.regrade else "Saved.")
-        if row.button("Cancel"):
-            st.rerun()
     except failures.EXPECTED as error:
         failures.show(error)
 

@@ -90,7 +90,7 @@ def _extension_boxes(form: Editor, own: Terms) -> None:
     assignment, course = own.assignment, form.calendar
     st.write(
         f"The class's due date is {course.when(own.dates.due_at)}. "
-        "Answers given before their own date are not late, even if they have been given already."
+        "Any answer that comes before their own date is on time, including those given already."
     )
     with st.container(horizontal=True):
         form.instant("until", f"Their due date ({course.time_zone.replace('_', ' ')})", width=280)

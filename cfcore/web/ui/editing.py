@@ -12,6 +12,7 @@ discarded, the typing comes back after a reload or a visit to another page.
             form.done("Saved.")
 """
 
+import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -29,14 +30,19 @@ from cfcore.course.accounts.people import Person
 from cfcore.course.assignments import dates
 from cfcore.course.database.connections import transaction
 from cfcore.errors import InputError
+from cfcore.memory import SHARES
 from cfcore.sheet.rounding import short
 from cfcore.web.identity import visitor
-from cfcore.web.ui import typed, unsaved, widgets
+from cfcore.web.ui import typed, widgets
+from cfcore.web.ui.unsaved import Unsaved, state_under
 
 Fields = Mapping[str, Any]
 _PREFIX = "form/"
 _SECRET = "secret"
 _LONGEST_QUOTE = 200
+_LARGEST_DRAFT = SHARES["unsaved forms"] // 16  # so that one huge paste cannot push out everyone else's
+_drafts = Unsaved[bytes](SHARES["unsaved forms"], len, seconds=12 * 3600)
+"""Each is a pickle of the form's part of the session, and of the stored values that were typed over."""
 
 
 @dataclass(frozen=True)
@@ -62,13 +68,17 @@ def form(
 ) -> Iterator["Editor"]:
     """Draw a form, with any refusal at its foot. The options are the Editor's."""
     editor = Editor(name, read, **options)
-    # http/templates/presses.js knows a form by this key.
-    with st.container(key=f"typing-{name}", border=border):
+    with sent_at_pauses(name, border=border):
         with above_form():
             editor.note_resumption()
         with widgets.errors_here():
             yield editor
     editor.hold_draft()
+
+
+def sent_at_pauses(name: str, **looks: Any) -> DeltaGenerator:
+    """A container whose boxes send their text at each pause. presses.js knows it by its key."""
+    return st.container(key=f"typing-{name}", **looks)
 
 
 def above_form(**looks: Any) -> DeltaGenerator:
@@ -112,9 +122,10 @@ class Editor:
     def _open(self, resumes: bool) -> _Version:
         """A resumed box still starts from the value that it was typed over, so a save notices a change."""
         person = visitor()
-        draft = unsaved.take(person, self._name) if resumes else None
-        st.session_state.update(draft.state if draft else {})
-        opened = {**self._read(), **(draft.typed_over if draft else {})}
+        draft = _drafts.take((person, self._name)) if resumes else None
+        state, typed_over = pickle.loads(draft) if draft else ({}, {})
+        st.session_state.update(state)
+        opened = {**self._read(), **typed_over}
         version = _Version(opened, dict(opened), dates.calendar(), person, is_resumed=bool(draft))
         st.session_state[_prefix(self._name)] = version
         return version
@@ -128,13 +139,17 @@ class Editor:
     def hold_draft(self) -> None:
         changed = {name for name, field in self._fields.items() if field.value != self.opened[name]}
         changed |= {fault.partition("/")[0] for fault in self._faults}
-        draft = None
+        draft = b""
         if changed or self.is_copy:
-            prefix = _prefix(self._name)
-            keys = [key for key in _keys_under(prefix) if key != prefix and not key.endswith(f"/{_SECRET}")]
-            state = {key: st.session_state[key] for key in (*keys, _resets_key(self._name))}
-            draft = unsaved.Draft(state, {name: self.opened[name] for name in changed & self._typed_in})
-        unsaved.hold(self._version.person, self._name, draft)
+            state = {
+                key: value
+                for key, value in state_under(_prefix(self._name)).items()
+                if not key.endswith(f"/{_SECRET}")
+            }
+            del state[_prefix(self._name)]  # the version, which a resumed form reads afresh
+            typed_over = {name: self.opened[name] for name in changed & self._typed_in}
+            draft = pickle.dumps((state | {_resets_key(self._name): self._resets}, typed_over))
+        _drafts.hold((self._version.person, self._name), draft if len(draft) <= _LARGEST_DRAFT else None)
 
     def key(self, name: str, part: str = "") -> str:
         """A widget's key. The browser keeps a box's typing for as long as its key stays the same."""
@@ -308,7 +323,7 @@ class Editor:
         # A save may leave a stored value as it was, as with a secret, so the boxes typed in need new keys.
         # The others keep theirs, which lets their typing outlast a restart of the server.
         self._resets.update(map(self._version_of, emptied or self._typed_in))
-        unsaved.hold(self._version.person, self._name, None)
+        _drafts.hold((self._version.person, self._name), None)
         forget(self._name)
         self._on_close()
 
@@ -338,12 +353,8 @@ def key_within(form: str, name: str) -> str:
 
 def forget(name: str | None = None) -> None:
     """Have one form, or all, open again on what is stored by then and on any draft."""
-    for key in _keys_under(_PREFIX if name is None else _prefix(name)):
+    for key in state_under(_PREFIX if name is None else _prefix(name)):
         del st.session_state[key]
-
-
-def _keys_under(prefix: str) -> list[str]:
-    return [key for key in map(str, st.session_state) if key.startswith(prefix)]
 
 
 def _prefix(name: str) -> str:

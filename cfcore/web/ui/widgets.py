@@ -68,6 +68,16 @@ def choice_in_address(
     return st.selectbox(label, labels, first, labels.__getitem__, key, on_change=put_in_address, **looks)
 
 
+def accepted(label: str, key: str, preview: object, **looks: Any) -> bool:
+    """A button under a preview. A press counts only if what it would do is still what was on the screen."""
+    shown, st.session_state[f"{key}-preview"] = st.session_state.get(f"{key}-preview"), preview
+    if not st.button(label, key, type="primary", **looks):
+        return False
+    if shown != preview:
+        st.warning("Nothing was done, because the preview has just changed. Look it over, then press again.")
+    return shown == preview
+
+
 def here() -> str:
     """The path within the site, and the query, of the page being shown."""
     query = urlencode({key: st.query_params.get_all(key) for key in st.query_params}, doseq=True)

@@ -5,9 +5,11 @@
   // Streamlit turns a container's key into a class. web/ui/editing.py gives these keys.
   const FORM = "[class*=st-key-typing-]";
 
-  // The second click of a double click would act again, or press whatever had taken the button's place.
+  // The second click of a double click would act again, or on whatever had taken the button's place.
+  let beganOnButton;
   addEventListener("click", (event) => {
-    if (event.detail > 1 && event.target.closest(".stButton, .stFormSubmitButton")) event.stopPropagation();
+    if (event.detail <= 1) beganOnButton = event.target.closest(".stButton, .stFormSubmitButton, .cf-button, .cf-editor button");
+    else if (beganOnButton) event.stopPropagation(), event.preventDefault();
   }, true);
 
   // A second post would drop the answer to the first, which may have used up a link or ended a sign-in.
