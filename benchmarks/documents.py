@@ -9,9 +9,9 @@ from functools import partial
 
 import click
 import sqlalchemy as sa
+from course import draw, timed
 
 import cfcore
-from benchmarks.course import draw, timed
 from cfcore.course import course
 from cfcore.course.accounts import people
 from cfcore.course.assignments import assignments

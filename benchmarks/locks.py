@@ -9,8 +9,8 @@ from unittest import mock
 
 import click
 import sqlalchemy as sa
+from documents import TEXT, sit
 
-from benchmarks.documents import TEXT, sit
 from cfcore import memory
 from cfcore.course import course
 from cfcore.course.accounts import invitations, people

@@ -1,4 +1,4 @@
-"""Every benchmark in turn, or the ones named. Each script also runs alone, and has --help and --json."""
+"""Every benchmark in turn, or the ones named. Each script also runs alone, and has --help."""
 
 import subprocess
 import sys
@@ -18,6 +18,8 @@ BENCHMARKS = {
     "kernels": [],
     "course": [],
     "records": [],
+    "documents": [],
+    "locks": [],
     "sign_in": [],
     "room": [],
     "stalls": [],

@@ -1,10 +1,8 @@
 """Where the studio's problems come from: drawn at random, someone's own matrix, or files."""
 
-import json
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import streamlit as st
@@ -16,7 +14,6 @@ from cfcore.families.neighbourhood import problem as neighbourhood
 from cfcore.families.neighbourhood.conventions import recommends
 from cfcore.families.neighbourhood.predictions import PREDICT
 from cfcore.families.neighbourhood.similarities import every_similarity
-from cfcore.labs.generator import generate
 from cfcore.labs.matrix import ReadMatrix
 from cfcore.recommender.method import Method
 from cfcore.sheet.problem import Problem
@@ -25,6 +22,7 @@ from cfcore.web.studio.jobs import Draw
 from cfcore.web.ui.editing import sent_at_pauses
 from cfcore.web.ui.method_picker import pick_method, pick_options
 from cfcore.web.ui.uploads import kept_files, read
+from cfcore.web.ui.waiting import generated
 from cfcore.web.ui.widgets import number_box
 
 
@@ -51,16 +49,11 @@ def drawn() -> Chosen:
     with st.expander("Size, difficulty and names"):
         options = pick_options("studio", method)
     seed = seed.strip()
-    return Chosen(Draw(method, count, seed, options), count, _first(method, seed, json.dumps(options)))
+    return Chosen(Draw(method, count, seed, options), count, generated(method, seed, options))
 
 
 def _new_seed() -> None:
     st.session_state["studio-seed"] = str(secrets.randbelow(10**8))
-
-
-@lru_cache(maxsize=64)
-def _first(method: Any, seed: str, options: str) -> Problem:
-    return generate(method, seed, **json.loads(options))
 
 
 def own_matrix() -> Chosen | None:

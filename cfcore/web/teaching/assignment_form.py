@@ -24,7 +24,6 @@ from cfcore.documents.reading import read_document
 from cfcore.errors import InputError
 from cfcore.explain.hints import SOLUTION
 from cfcore.labs.examples import LABS, example
-from cfcore.labs.generator import generate
 from cfcore.sheet.problem import Problem
 from cfcore.sheet.problem_file import TOLERANCE
 from cfcore.web import sitemap
@@ -35,6 +34,7 @@ from cfcore.web.teaching import parts, wording
 from cfcore.web.ui import editing, typed, widgets
 from cfcore.web.ui.editing import Editor
 from cfcore.web.ui.method_picker import pick_method, pick_options
+from cfcore.web.ui.waiting import generated
 
 _EACH, _RANDOM, _EXAMPLE, _OWN, _FILE = _SOURCES = (
     "A different problem for each student",
@@ -188,7 +188,7 @@ def _drawn(key: str, method: Any, options: dict[str, Any]) -> Problem:
     """The same random problem at each run, until the choices change or another is asked for."""
     drawn_for, _ = st.session_state.get(key, (None, None))
     if st.button("Draw another", icon=":material/casino:") or drawn_for != (method, options):
-        st.session_state[key] = (method, options), generate(method, secrets.token_hex(16), **options)
+        st.session_state[key] = (method, options), generated(method, secrets.token_hex(16), options)
     problem: Problem = st.session_state[key][1]
     return problem
 

@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import wait
 from functools import lru_cache, partial
 from typing import Any
@@ -12,7 +12,10 @@ import streamlit as st
 from cfcore.background import Job, Lane, Result
 from cfcore.course.work.sizes import is_large_problem
 from cfcore.errors import InputError
+from cfcore.labs.examples import LABS
+from cfcore.labs.generator import generate
 from cfcore.memory import SHARES, Memory
+from cfcore.sheet.family import method_of
 from cfcore.sheet.problem import Problem
 
 _QUICK, _SLOW = Lane(niceness=0), Lane()
@@ -38,7 +41,7 @@ def wait_for(job: Job[Result], doing: str, done: float = 0) -> Result:
 
 def once_in_worker(work: partial[Result], doing: str, *, is_quick: bool = False) -> Result:
     """A page runs again at every click, so the result or the refusal is kept."""
-    key = work.func, repr(work.args)
+    key = work.func, repr((work.args, work.keywords))
     if not (job := _jobs.get(key)):
         job = _jobs.keep(key, (_QUICK if is_quick else _SLOW).submit(work))
     try:
@@ -58,6 +61,14 @@ def worked_out(work: Callable[[Problem], Result], problem: Problem) -> Result:
     return result
 
 
-@lru_cache(maxsize=48)
-def _here(work: Callable[[Problem], Any], problem: Problem) -> Any:
-    return work(problem)
+def generated(method: Any, seed: str, options: Mapping[str, Any]) -> Problem:
+    """Here for a lab as it stands. Other choices can take a second, so they go to a worker."""
+    if options or method not in map(method_of, LABS):
+        return once_in_worker(partial(generate, method, seed, **options), "Drawing", is_quick=True)
+    problem: Problem = _here(generate, method, seed)
+    return problem
+
+
+@lru_cache(maxsize=96)
+def _here(work: Callable[..., Any], *given: Hashable) -> Any:
+    return work(*given)
