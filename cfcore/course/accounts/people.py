@@ -122,8 +122,8 @@ def get(connection: sa.Connection, person_id: int) -> Person:
 def members(connection: sa.Connection, *roles: Role, dropped: bool = False) -> list[Person]:
     """The course's people in these roles (all, if none is given), by surname."""
     query = sa.select(*COLUMNS).where(people.c.role.in_(roles or MEMBERS))
-    found = [Person(*row) for row in connection.execute(query if dropped else query.where(people.c.active))]
-    return sorted(found, key=_by_surname)
+    rows = connection.execute(query if dropped else query.where(people.c.active)).all()
+    return sorted((Person(*row) for row in rows), key=_by_surname)
 
 
 def students(section: str | None = None, dropped: bool = False) -> list[Person]:
@@ -148,10 +148,15 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).lstrip("0")
 
 
+def sections() -> list[str]:
+    with reading() as connection:
+        cells = connection.scalars(sa.select(people.c.section).where(is_enrolled()).distinct())
+        return sorted({name for cell in cells if cell for name in cell.split("; ")})
+
+
 def require_section(section: str | None) -> None:
     """Refuse a mistyped section, which would otherwise look like one with nothing to do."""
-    known = sorted({name for student in students() for name in student.sections})
-    if section and section not in known:
+    if section and section not in (known := sections()):
         advice = f"The sections are: {'; '.join(known)}." if known else "The roster has no sections."
         raise InputError(f"No student is in the section “{section}”. {advice}")
 

@@ -244,7 +244,7 @@ def _date(editor: Editor, name: str, label: str, **options: Any) -> None:
 
 def _section_dates(editor: Editor) -> None:
     stored = editor.opened["sections"]
-    names = sorted({*stored, *(section for student in people.students() for section in student.sections)})
+    names = sorted({*stored, *people.sections()})
     if not names:
         return
     chosen = st.multiselect(

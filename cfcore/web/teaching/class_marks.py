@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from statistics import fmean, median
 
 import streamlit as st
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from cfcore.course.accounts import people
 from cfcore.course.accounts.people import Person
@@ -27,13 +27,13 @@ _REQUESTS_SHOWN = 50
 
 def show(staff: Person) -> None:
     st.title("Gradebook", anchor=False)
-    if not people.students(dropped=True):
-        parts.no_students(staff)
-        return
     controls = st.container(horizontal=True)
     with controls:
         section = pick_section(staff)
     everyone, waiting = people.students(section, dropped=True), regrade_requests.waiting(staff, section)
+    if not everyone:
+        parts.no_students(staff)
+        return
     labels = {student.id: parts.label_of(student) for student in everyone}
     chosen = controls.selectbox(
         "One student's history", list(labels), None, labels.__getitem__,
@@ -87,11 +87,10 @@ def _table(
         shown = "–" if earned is None else f"{earned:g}"
         return Markup(f'<a tabindex="-1" href="{page}?student={student}&amp;id={assignment}">{shown}</a>')
 
-    name = Markup('<a tabindex="-1" href="{}?student={}">{}</a>')
-    rows = [
-        (name.format(page, s.id, names[s.id]), s.section, *(mark(s.id, each) for each in columns.values()))
-        for s in students
-    ]
+    def name(student: int) -> Markup:
+        return Markup(f'<a tabindex="-1" href="{page}?student={student}">{escape(names[student])}</a>')
+
+    rows = [(name(s.id), s.section, *(mark(s.id, each) for each in columns.values())) for s in students]
     tables.listing("Each student's points on each assignment", ["Student", "Section", *columns], rows)
     st.caption(
         "A dash is not a zero: they checked nothing, or their work is not marked yet. "

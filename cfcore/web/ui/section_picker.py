@@ -8,8 +8,7 @@ from cfcore.course.accounts.people import Person
 
 def pick_section(staff: Person) -> str | None:
     """The choice starts at a TA's own section, and follows them from page to page."""
-    sections = sorted({section for student in people.students() for section in student.sections})
-    if not sections:
+    if not (sections := people.sections()):
         return None
     choices = ["", *sections]
     own = staff.sections[0] if len(staff.sections) == 1 and staff.sections[0] in sections else ""
