@@ -4,6 +4,8 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+export const button = (label, onclick, className = "") => element("button", { type: "button", onclick, className }, label);
+
 // A table that overflows must be reachable by keyboard; one that fits would only be a stop in the way.
 export function watchScrollers(root) {
   const observer = new ResizeObserver(() => {

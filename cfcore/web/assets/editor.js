@@ -1,18 +1,15 @@
 // A document's text beside its preview. Typing stays in this browser's storage until it is saved.
 
-import { element } from "./dom.js";
+import { button, element } from "./dom.js";
 import { Link } from "./link.js";
+import { recall, remember } from "./storage.js";
 
 const DELAY_MS = 350;
 
 // A draft lies in the tab's storage, so that a reload finds its own, and in the browser's, which outlasts the tab.
-function inStorage(name, use) {
-  try {
-    return [sessionStorage, localStorage].map((storage) => use(storage, `cflab:document:${name}`));
-  } catch {
-    return []; // storage can be blocked, or full
-  }
-}
+const PLACES = ["sessionStorage", "localStorage"];
+const keyOf = (name) => `cflab:document:${name}`;
+const keepDraft = (name, draft) => PLACES.forEach((place) => remember(place, keyOf(name), draft));
 
 const editors = new Map();
 let lastOccasion;
@@ -21,7 +18,7 @@ let lastOccasion;
 export function forgetDraft({ name, occasion }) {
   if (occasion === lastOccasion) return;
   lastOccasion = occasion;
-  inStorage(name, (storage, key) => storage.removeItem(key));
+  keepDraft(name, {});
   editors.get(name)?.show(editors.get(name).stored);
 }
 
@@ -34,7 +31,6 @@ export class Editor {
     this.gutter = element("pre", { className: "gutter", ariaHidden: "true" });
     this.state = element("p", { className: "state", role: "status" });
     this.preview = element("div", { className: "preview", role: "region", ariaLabel: "Preview", tabIndex: 0 });
-    const button = (label, onclick) => element("button", { type: "button", onclick }, label);
     const start = element("select", { ariaLabel: "Start from" }, element("option", { value: "" }, "Start from…"));
     start.append(...Object.entries(starts).map(([label, value]) => element("option", { value }, label)));
     const mayReplace = () => this.box.value === this.pristine || confirm("Replace your text with this one?");
@@ -54,7 +50,7 @@ export class Editor {
     root.append(element("div", { className: "toolbars" }, tools, adders), this.state, element("div", { className: "panes" }, source, this.preview), this.link.banner);
 
     this.box.oninput = () => {
-      this.remember();
+      keepDraft(name, { over: text, text: this.box.value });
       this.number();
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.refresh(), DELAY_MS);
@@ -62,7 +58,7 @@ export class Editor {
     this.box.onblur = () => this.tell();
     this.box.onscroll = () => (this.gutter.scrollTop = this.box.scrollTop);
     this.preview.onclick = ({ target }) => target.closest("[data-line]") && this.goTo(Number(target.closest("[data-line]").dataset.line));
-    const draft = inStorage(name, (storage, key) => JSON.parse(storage.getItem(key))).find((each) => each && each.text !== text);
+    const draft = PLACES.map((place) => recall(place, keyOf(name))).find((each) => "text" in each && each.text !== text);
     // One that was typed over another version, as when a colleague has saved since, is only offered.
     if (draft && draft.over !== text) tools.append(button("Bring back what I last typed here", () => mayReplace() && this.replace(draft.text)));
     this.show(draft?.over === text ? draft.text : text);
@@ -77,11 +73,6 @@ export class Editor {
   show(text) {
     this.box.value = text;
     this.refresh();
-  }
-
-  remember() {
-    const draft = JSON.stringify({ over: this.stored, text: this.box.value });
-    inStorage(this.name, (storage, key) => storage.setItem(key, draft));
   }
 
   tell() {
@@ -111,7 +102,7 @@ export class Editor {
       this.preview.innerHTML = result.html;
       return;
     }
-    this.state.replaceChildren(element("button", { type: "button", className: "link", onclick: () => this.goTo(result.line) }, `Line ${result.line}`), `: ${result.fault}`);
+    this.state.replaceChildren(button(`Line ${result.line}`, () => this.goTo(result.line), "link"), `: ${result.fault}`);
   }
 
   goTo(line) {

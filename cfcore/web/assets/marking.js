@@ -1,6 +1,6 @@
 // One written part for the whole class, a script at a time, by keyboard. Each key press is saved as it is made.
 
-import { element } from "./dom.js";
+import { button, element } from "./dom.js";
 import { Link } from "./link.js";
 
 const DIGITS = "1234567890";
@@ -107,7 +107,6 @@ export class Marking {
     if (!this.scripts.length) return this.body.replaceChildren(element("p", {}, "Nobody has written anything for this question yet."));
     this.at = Math.min(Math.max(at, 0), this.scripts.length - 1);
     const script = this.script;
-    const button = (label, onclick, className = "") => element("button", { type: "button", onclick, className }, label);
     this.reading = element("blockquote", { className: "script", tabIndex: 0 }, script.text);
     this.mark = element("b", { role: "status" });
     this.progress = element("span", { className: "outcome" });
@@ -169,8 +168,8 @@ export class Marking {
     const cancel = () => this.attempt(() => this.load().then(() => this.show(this.at)));
     const form = element(
       "form", { className: "item-form" }, points, label, element("button", { className: "primary" }, "Save"),
-      element("button", { type: "button", onclick: cancel }, "Cancel"),
-      item ? element("button", { type: "button", onclick: () => confirm(`Delete this item? ${having} here have it.`) && send({}) }, "Delete") : "",
+      button("Cancel", cancel),
+      item ? button("Delete", () => confirm(`Delete this item? ${having} here have it.`) && send({})) : "",
       note,
     );
     form.onsubmit = (event) => {
