@@ -13,7 +13,6 @@ from cfcore.background import Job, Lane, Result
 from cfcore.course.database import connections, problems
 from cfcore.sheet import remembered
 from cfcore.web.page_runs import PageRuns
-from cfcore.web.ui import markup
 
 MANY_PAGES, MANY_CALLS = 300, 60
 """A hall is here when this many pages are open, or this many calls come in a second.
@@ -96,7 +95,7 @@ helpers = Helpers(_CORES if _CORES > 1 else 0)
 @cache
 def _get_ready() -> None:
     import_module("cfcore.web.routes.lab")
-    markup.compile_templates()
+    import_module("cfcore.web.ui.markup").compile_templates()
     connections.engine()
     memory.take_only(1 / _CORES)
     memory.collect_seldom()
