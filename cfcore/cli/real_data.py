@@ -160,7 +160,9 @@ def recommend(
     best = model.recommend(profile, count)
     notes = list(ratings.attrs["notes"])
     if not (best["score"] > 0).any():
-        notes.append("Nothing scores above 0: too few people rated these with anything else. Like more.")
+        notes.append(
+            "Nothing scores above 0, so the order means nothing. Like more, or try another --method."
+        )
     found = [
         {"item": item, "title": titles[item], "score": score}
         for item, score in zip(best["item"], best["score"], strict=True)

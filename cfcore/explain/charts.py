@@ -93,8 +93,8 @@ def waterfall(trace: Trace) -> Figure:
 
 
 def trace_in_words(trace: Trace) -> str:
-    parts = ", ".join(f"{name} {fixed(amount)}" for name, amount in trace.parts)
-    return f"{parts or 'Nothing'}: together {fixed(trace.prediction)}."
+    parts = "".join(f"{name}: {fixed(amount)}. " for name, amount in trace.parts)
+    return f"{parts}In all: {fixed(trace.prediction)}."
 
 
 def arrows(tips: Mapping[str, tuple[float, float]], height: int = 260, **layout: Any) -> Figure:

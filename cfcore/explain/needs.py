@@ -30,9 +30,10 @@ def needs(problem: Problem) -> dict[Cell, Needs]:
 
     def of(cell: Cell, own_tables: tuple[Grid, ...]) -> Needs:
         wanted, cuts = list(_worked_from(sheet, cell, on_the_page, set())), []
+        names = {name for each in (cell, *cell.kind.parts(problem, *cell.names)) for name in each.names}
         for grid in dict.fromkeys([*own_tables, *holding]):
             if held := holding[grid].intersection(wanted):
-                cuts.append(_cut(grid, held, cell.names))
+                cuts.append(_cut(grid, held, names))
                 wanted = [other for other in wanted if other not in held]
         if cell.kind.choice or not (cuts or wanted):
             # These can hang on where the givens are and not on their values: who has rated what, say.

@@ -48,14 +48,14 @@ def one_rating_changed(
         ", ".join(cell.names) if results[1:] else cell.prompt: [sheet[cell] for sheet in sheets.values()]
         for cell in results
     }
-    change = "Stars do not count here, so we take that rating away" if ignores_stars else "Here we change it"
+    change = "Stars do not count here, so we take it away" if ignores_stars else "We change that rating"
     moves = _winners(sheets, choice) if choice else _ends(sheets, results[0])
     moves = f"{moves} {remark([value for line in lines.values() for value in line])}".strip()
     return Picture(
         _TITLE,
         charts.lines(list(sheets), lines, f"{user}'s rating of {item}", now),
         f"{user} gave {item} a {now}. {change}, and work everything out again. {moves} "
-        "Try another rating: some hardly matter.",
+        "Choose another rating from the list: some hardly matter.",
         {name: f"{who}'s rating of {what}" for name, (who, what) in ratings.items()},
         RATING(*pair).name,
     )
@@ -70,7 +70,7 @@ def _winners(sheets: Mapping[str, Sheet], choice: Cell) -> str:
     spans = [
         f"{winner} when the rating is {' to '.join(dict.fromkeys((run[0], run[-1])))}" for winner, run in runs
     ]
-    return f"The {choice.words} is {', then '.join(spans)}."
+    return f"The {choice.words} is {', and '.join(spans)}."
 
 
 def _winner(sheet: Sheet, choice: Cell) -> str:

@@ -82,7 +82,7 @@ def unexplained(key: Key, cell: Cell, answer: Answer, has_working: bool) -> Verd
     advice = problem.say(kind.advice, *cell.names)
     if isinstance(answer, tuple):
         if key.bands.contest(cell).places == (places := len(key.exact[cell])) != len(answer):
-            advice = f"The {kind.noun} has {places}, and you named {len(answer)}."
+            advice = f"Name {places} for this {kind.noun}. You named {len(answer)}."
         return Verdict("wrong", message=advice)
     low, high, rule = kind.range(problem)
     sentences = [
@@ -99,14 +99,16 @@ def slipped(key: Key, finding: Finding) -> Verdict:
     if slip.kind == "arithmetic" and not slip.wanted:
         message = "Your working is right as far as the underlined part. The arithmetic slips there."
     else:
-        message = _right_so_far(finding) + _SLIPS[slip.kind].format(be_wanted=_be_wanted(key, slip))
+        message = _SLIPS[slip.kind].format(be_wanted=_be_wanted(key, slip)) + _right_so_far(finding)
     return Verdict("wrong", message=message, span=slip.span, slip=slip.kind, sources=sources(key, slip))
 
 
 def _right_so_far(finding: Finding) -> str:
     worked = [p.cell for p in finding.right if p.cell and not (p.cell.kind.given or p.cell.kind.in_place)]
     right = list(dict.fromkeys(filter(None, map(_words, worked))))[:_MOST_NAMED]
-    return f"{capitalised(listed(right))} {'are' if right[1:] else 'is'} right. " if right else ""
+    if right[1:]:  # names such as "the similarity of M1 and M3" cannot be joined by "and"
+        return f" These are right: {'; '.join(right)}."
+    return f" {capitalised(right[0])} is right." if right else ""
 
 
 def _words(cell: Cell) -> str:
@@ -122,7 +124,7 @@ def _be_wanted(key: Key, slip: Slip) -> str:
         return f"be {names[0]}"
     names = [words for source in _sources(key, slip) if (words := _words(source))]
     if not names or len(names) > _MOST_NAMED:
-        return "come from the highlighted entries" if names else "follow the formula"
+        return "come from the highlighted entries" if names else "match the formula"
     return f"come from {listed(names)}"
 
 

@@ -101,7 +101,8 @@ class Comparison:
         ours = [part for part in ours if part not in our_zeros]
         theirs = [part for part in theirs if part not in their_zeros]
         if len(ours) == 1 and not theirs:
-            theirs = [part for part in their_zeros if _likeness(ours[0], part) or not part.piece.parts][:1]
+            likest_first = sorted(their_zeros, key=partial(_likeness, ours[0]), reverse=True)
+            theirs = [zero for zero in likest_first[:1] if _is_miscopy_of(ours[0], zero)]
         elif len(theirs) == 1 and not ours and len(our_zeros) == 1:
             ours = [part for part in our_zeros if _likeness(part, theirs[0]) or not part.piece.parts]
         yield from _odd_ones(typed, ours, theirs)
@@ -171,6 +172,12 @@ class Comparison:
 
 def _is_zero(piece: Piece) -> bool:
     return abs(piece.value) < HALF_A_HUNDREDTH
+
+
+def _is_miscopy_of(term: Part, zero: Part) -> bool:
+    """Whether a term is this zero term with a number changed, and not merely one term too many."""
+    slips = Comparison(term.piece, zero.piece).slips
+    return not zero.piece.parts or (_likeness(term, zero) > 0 and all(s.kind != "dropped" for s in slips))
 
 
 def _is_one(factor: Part) -> bool:

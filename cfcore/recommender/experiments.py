@@ -27,8 +27,8 @@ class Step:
 _ridge = replace(LECTURE, ridge=DAMPED.ridge)
 _shrunk = replace(_ridge, shrink=DAMPED.shrink)
 STEPS = (
-    Step("As in Chiang's book", "Least-squares baseline; each movie keeps its L largest |d|.", LECTURE),
-    Step("+ ridge", "A movie with one rating no longer gets a bias that explains it away.", _ridge),
+    Step("As in Chiang's book", "Each movie has L neighbours: those with the largest |d|.", LECTURE),
+    Step("+ ridge", "Biases are pulled towards 0, so one rating cannot make a large one.", _ridge),
     Step("+ shrinking", "A similarity counts for less when few people rated both movies.", _shrunk),
     Step(
         "+ per-user neighbours",

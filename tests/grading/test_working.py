@@ -55,7 +55,7 @@ def test_the_smallest_wrong_piece_is_underlined(text, piece, slip):
 
 def test_what_is_right_so_far_is_said_and_the_ratings_to_look_at_are_given():
     marked = verdict("22/(sqrt(35)*sqrt(20))")
-    assert marked.message.startswith("The dot product of M1 and M3 and the norm of M1 are right.")
+    assert marked.message.endswith("These are right: the dot product of M1 and M3; the norm of M1.")
     assert marked.sources == ("rating(U1,M3)", "rating(U2,M3)", "rating(U4,M3)")
     assert verdict("(1*2+5*3)/sqrt(735)").sources == ("rating(U2,M3)",)
 
@@ -146,3 +146,15 @@ def test_any_arithmetic_in_any_box_gets_a_verdict_whose_span_is_in_the_text():
 def test_a_slip_is_found_where_the_weights_were_scaled_first(text):
     found = verdict(text, "predict(U3,M1)", cfcore.example("user-pearson"))
     assert text[slice(*found.span)] == "2.5"
+
+
+@pytest.mark.parametrize(
+    ("lab", "cell", "text", "words"),
+    [
+        ("gradient-descent", "predict(U3,M2)", "0.3*1.2 + 1.5*0.5", "It should be factor 1 of U3."),
+        ("ranking", "dcg(5)", "2/1.58 + 1/2.58", "It should be the relevance of M10."),
+        ("ranking", "dcg(5)", "1/1.58 + 1/2.58 + 1/2.81", "does not belong here"),
+    ],
+)
+def test_a_slip_in_a_factor_or_a_gain_is_named(lab, cell, text, words):
+    assert words in cfcore.grade(cfcore.example(lab), {cell: text})[cell].message

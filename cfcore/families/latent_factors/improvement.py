@@ -54,7 +54,7 @@ UPDATED_ERROR = Kind(
     {USER_AND_ITEM: "new error on {}'s rating of {}".format},
     _error,
     undefined=Problem.why_unrated,
-    hint="Take the new prediction from what {0} really gave {1}.",
+    hint="Subtract the new prediction from what {0} really gave {1}.",
     parts=lambda problem, user, item: (UPDATED_PREDICT(user, item),),
     working=_error_working,
     symbol="new error({0},{1})",
@@ -104,9 +104,9 @@ def why(sheet: Sheet) -> Iterator[Why]:
             "blanks.",
         },
         "Nothing yet",
-        f"With {len(problem.items)} factors, each user's could simply be a copy of their ratings, with "
-        "anything at all in the blanks. Only ratings that were hidden from training can tell. The picture "
-        "below hides some.",
+        f"With {len(problem.items)} factors, one for each movie, a user's factors could simply copy their "
+        "ratings, with anything at all in the blanks. Only ratings that were hidden from training can test "
+        "them. The picture below hides some.",
     )
 
 

@@ -47,7 +47,7 @@ def keep_stepping(sheet: Sheet, knows: Callable[[Cell], bool], wanted: str) -> l
         "Start again": 0,
     }
     which = listed([f"{user}'s rating of {item}" for user, item in hidden[:_LEAP]])
-    hiding = f" Training never sees {which}{', among others' if hidden[_LEAP:] else ''}." if hidden else ""
+    hiding = f" This training starts afresh, and hides {which}{', among others' if hidden[_LEAP:] else ''}."
     return [
         Picture(
             f"{_TITLE}: round {done}",
@@ -56,9 +56,9 @@ def keep_stepping(sheet: Sheet, knows: Callable[[Cell], bool], wanted: str) -> l
             buttons={label: str(count) for label, count in buttons.items()},
         ),
         Picture(
-            "Error on the ratings that it sees, and on hidden ones",
+            "Error on the training ratings, and on hidden ones",
             _curves(rounds[: done + 1]),
-            _outcome(rounds[: done + 1], ran_away=done == last < ROUNDS) + hiding,
+            _outcome(rounds[: done + 1], ran_away=done == last < ROUNDS) + (hiding if hidden else ""),
         ),
     ]
 

@@ -79,7 +79,7 @@ _ERROR_MISTAKES = (
     Mistake(
         "error-sign",
         "taking the rating from the prediction",
-        "Did you subtract the wrong way round? The error is the rating less the prediction.",
+        "Did you subtract the wrong way round? The error is the rating minus the prediction.",
         "error",
         afterwards("error", lambda error: -1 * error),
         public=True,
@@ -101,7 +101,7 @@ PREDICT = Kind(
     answer="stars",
     mistakes=_PREDICT_MISTAKES,
     from_givens=True,
-    hint="Find {0}'s column and {1}'s column in the tables of factors. The ratings play no part.",
+    hint="Find {0} and {1} in the tables of factors. The ratings play no part.",
     advice="Check that you took {0}'s and {1}'s factors, each with its sign.",
 )
 ERROR = Kind(
@@ -122,7 +122,8 @@ def _predicting(problem: Problem) -> Lesson:
     return Lesson(
         "Predict from the factors",
         f"Each user and each movie has {len(problem.ks)} factor{'s' if problem.ks[1:] else ''}. Multiply "
-        "the user's by the movie's, one by one, and add. The result is not clipped to the scale.",
+        "each of the user's factors by the movie's matching one, and add up. The result is not clipped to "
+        "the scale.",
         (r"\hat{r}_{ui} = p_u \cdot q_i = \sum_k p_{uk} \, q_{ik}",),
         "Mining of Massive Datasets calls the two tables U and V, and their product the UV-decomposition.",
         "Think of a factor as a quality, such as action. The movie's number says how much of it the movie "
@@ -133,8 +134,8 @@ def _predicting(problem: Problem) -> Lesson:
 def _measuring(problem: Problem) -> Lesson:
     return Lesson(
         "How wrong is it?",
-        "An error is the real rating less the prediction. For the RMSE, square the errors, average them and "
-        "take the root. A blank has no error, and is not counted.",
+        "An error is the real rating minus the prediction. For the RMSE, square the errors, average them "
+        "and take the root. A blank has no error, and is not counted.",
         (r"e_{ui} = r_{ui} - \hat{r}_{ui}", r"\text{RMSE} = \sqrt{\frac{1}{n} \sum_{u,i} e_{ui}^2}"),
         idea="These factors are only a first guess. To improve them we need one number that says how bad "
         "they are, and the ratings that we do have can tell us.",
@@ -186,9 +187,9 @@ def why_predict(sheet: Sheet) -> Iterator[Why]:
                     "does.",
                 },
                 "Everyone's",
-                f"Even {user}, who has not rated {item}, moves by {short(problem.factors[user][0])}: their "
-                "own factor 1. This is how what we learn from some people's ratings fills in other "
-                "people's blanks.",
+                f"{user} has not rated {item}, yet their prediction moves by "
+                f"{short(problem.factors[user][0])}, which is their own factor 1. That is how some people's "
+                "ratings fill in other people's blanks.",
             )
 
 
@@ -209,8 +210,8 @@ def why_measure(sheet: Sheet) -> Iterator[Why]:
                 },
                 "Push it down",
                 f"It would count as an error of {short(-sheet[PREDICT(user, item)], 1)} or so. The model "
-                "would learn that people hate whatever they have not seen, which is just what we want to "
-                "recommend.",
+                "would learn that people hate whatever they have not seen. Yet those are the very movies "
+                "that we want to choose among.",
             )
 
 

@@ -61,6 +61,7 @@ FACTOR = Kind(
     {},
     lambda sheet, name, k: sheet.number(sheet.problem.factors[name][int(k) - 1]),
     given=True,
+    described="factor {1} of {0}",
 )
 
 

@@ -63,8 +63,8 @@ def _hint(problem: Problem, name: str, k: str) -> str:
     if problem.method.by_gradient:
         user, item = problem.updates[turn - 1]
         return (
-            f"You need the error on {user}'s rating of {item}, and factor {k} of both as they stood before "
-            f"this step. The error is multiplied by {item if name == user else user}'s.{newest}"
+            f"Multiply the error on {user}'s rating of {item} by factor {k} of "
+            f"{item if name == user else user}, as it stood before this step.{newest}"
         )
     return (
         f"Go through {name}'s ratings, skipping the blanks. From each, take away what the other factors "
@@ -163,7 +163,7 @@ def _lesson(problem: Problem) -> Lesson:
         return Lesson(
             "Take a step downhill",
             f"{problem.situation} A step finds that rating's error, and moves every factor of its user and "
-            "its movie. Work both from the values before that step. The rate η is "
+            "its movie. Use only the values from before that step. The rate η is "
             f"{short(method.rate)}.{ridge}".strip(),
             (
                 rf"p_{{uk}} \leftarrow p_{{uk}} + \eta \, {user}",
@@ -176,9 +176,9 @@ def _lesson(problem: Problem) -> Lesson:
     below = r"\sum_i q_{ik}^2" + (r" + \lambda" if method.ridge else "")
     return Lesson(
         "Improve one number",
-        f"{problem.situation} Each update holds all the other numbers still, at their newest values. Its "
-        "sums run over the ratings that are there. A rating's leftover is what the other factors do not "
-        f"explain. For a movie's factor, exchange p and q, and sum over its users.{ridge}".strip(),
+        f"{problem.situation} Each update changes one number, and uses the newest values of all the "
+        "others. A rating's leftover is the rating minus what the other factors predict. The sums skip the "
+        f"blanks. For a movie's factor, exchange p and q, and sum over its users.{ridge}".strip(),
         (
             r"\text{leftover}_i = r_{ui} - \sum_{j \ne k} p_{uj} \, q_{ij}",
             rf"p_{{uk}} \leftarrow \frac{{\sum_i q_{{ik}} \, \text{{leftover}}_i}}{{{below}}}",
@@ -215,9 +215,8 @@ def why(sheet: Sheet) -> Iterator[Why]:
                 "however small the move.",
             },
             way,
-            f"The prediction is too {high}, and each unit of {user}'s factor adds {short(partner)} to it. "
-            "So the way to go is the sign of the error times the other side's factor. That product is in "
-            "every update.",
+            f"The prediction is too {high}, and raising {user}'s factor by 1 adds {short(partner)} to it. "
+            "So multiply the error by the movie's factor: the sign of that product says which way to go.",
         )
 
 

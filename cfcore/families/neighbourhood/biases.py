@@ -48,9 +48,10 @@ def _hint(problem: Problem, name: str) -> str:
     if not problem.rated[name]:
         return f"Look for {name}'s ratings. How far from the mean can they be said to lie?"
     last = "Add up, and divide as the formula does." if problem.method.ridge else "Then average."
+    verb, other = ("rated", "movie") if name in problem.users else ("was rated by", "user")
     return (
-        f"{name} has ratings with {listed(list(problem.rated[name]))}. "
-        f"From each rating, subtract the mean and the other bias. {last}"
+        f"{name} {verb} {listed(list(problem.rated[name]))}. "
+        f"From each rating, subtract the mean and that {other}'s bias. {last}"
     )
 
 
@@ -158,7 +159,7 @@ _MISTAKES = (
     Mistake(
         "other-biases-left-out",
         "taking the plain average",
-        "Did you take the plain average minus the mean? Each rating also sheds the other side's bias.",
+        "Did you take the plain average minus the mean? Subtract the other side's bias as well.",
         "bias",
         settings={"baseline": "averages", "ridge": 0},
     ),

@@ -44,7 +44,7 @@ def _hint(problem: Problem, *name: str) -> str:
     if name:
         return f"Add up {name[0]}'s ratings, and count them. Skip the blanks."
     which = " that is not held out" if problem.held_out else ""
-    return f"Add up every rating{which}, and count them. Totals by movie help."
+    return f"Add up every rating{which}, and count them. It helps to add up one movie at a time."
 
 
 def _convention(sheet: Sheet, *name: str) -> str | None:

@@ -112,16 +112,16 @@ def _lesson(problem: Problem) -> Lesson:
     keep = {None: "Keep them all.", 1: "Keep the top one."}.get(
         method.neighbours, f"Keep the top {method.neighbours}."
     )
-    differences = ["ranks by |d|, so that opposites count too"] if method.rank != "absolute" else []
+    differences = ["ranks by |d| (so opposites count too)"] if method.rank != "absolute" else []
     if method.pool == "rated":
-        differences.append("chooses once for each movie, whoever is asking")
+        differences.append("gives each movie the same neighbours for every user")
     return Lesson(
         "The neighbourhood",
         f"{_pool_in_words(problem)} {rank} {keep}",
         contrast=f"Chiang's Networked Life {listed(differences)}."
         if differences
-        else "Mining of Massive Datasets keeps the sign, and chooses only among those with the rating "
-        "needed.",
+        else "Mining of Massive Datasets keeps the sign, and chooses only among movies that the user "
+        "has rated.",
         idea=f"You would not ask everybody for advice, only the few whose opinion tells you most. A {row}'s "
         "neighbours are those few.",
     )
@@ -173,7 +173,7 @@ _MISTAKES = (
     wrong_pool := Mistake(
         "wrong-pool",
         "choosing from the wrong pool",
-        "Did you choose a {row} that lacks the rating needed? Only those that have it may stand.",
+        "Did you choose a {row} with a blank where the rating is needed? Choose among those that have one.",
         "neighbours",
         lambda sheet, row, *_: neighbours(sheet, row),
         when=lambda method: method.pool == "rated",
@@ -185,7 +185,7 @@ _MISTAKES = (
         Mistake(
             wrong_pool.id,
             wrong_pool.name,
-            "Did you choose the neighbours from the wrong {row}s? Check who may stand in this method.",
+            "Did you choose the neighbours from the wrong {row}s? Check which ones this method looks at.",
             "neighbours",
             settings={"pool": pool},
             cells=("predict",),

@@ -98,7 +98,9 @@ def _range(problem: Problem) -> Range:
 
 def _hint(problem: Problem, user: str, item: str) -> str:
     row, column = problem.row_and_column(user, item)
-    return f"For each neighbour of {row}, note its similarity to {row} and its entry for {column}."
+    value = "residual" if is_lecture(problem.method) else "rating"
+    own = f"{user}'s {value} for that movie" if column == user else f"their {value} for {item}"
+    return f"For each neighbour of {row}, note the similarity to {row}, and {own}."
 
 
 def off_the_scale(problem: Problem, predictions: Iterable[float]) -> str:

@@ -85,9 +85,9 @@ def _pictures(sheet: Sheet, knows: Callable[[Cell], bool], _wanted: str) -> list
         return [Picture(title, None, "Get a score and its similarities right to see it built up.")]
     amounts = [{t.neighbour: t.weight * t.value for t in terms(sheet, item, PROFILE)} for item in items]
     parts = {liked: [amount.get(liked, 0.0) for amount in amounts] for liked in problem.profile}
-    totals = ", ".join(f"{item} {fixed(on_paper(problem)[SCORE(item)])}" for item in items)
+    totals = ", ".join(f"{fixed(on_paper(problem)[SCORE(item)])} for {item}" for item in items)
     more = " The others join as you get them right." if len(items) < len(problem.candidates) else ""
-    words = f"The scores so far come to: {totals}.{more}"
+    words = f"The scores are {totals}.{more}"
     return [Picture(title, charts.stacked(items, parts), words)]
 
 

@@ -144,7 +144,7 @@ F1 = Kind(
 def _lesson(problem: Problem) -> Lesson:
     return Lesson(
         "Cut the list, and count",
-        "Only the top k movies are shown. A hit is a relevant movie among them, whatever its grade. "
+        "Only the top k movies are shown. A hit is one of them whose relevance is above 0. "
         "Precision asks how much of what was shown is good, and recall how much of what is good was shown.",
         (
             r"P = \frac{\text{hits in the top } k}{k}",

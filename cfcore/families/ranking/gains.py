@@ -81,7 +81,7 @@ _DCG_MISTAKES = (
     _in_every_dcg(
         "other-gain",
         "using the grades as gains",
-        "Did you use the grades as they stand? Here a grade r gains 2 to the power r, less 1.",
+        "Did you use the grades as they stand? Here a grade r gains 2 to the power r, minus 1.",
         "gain",
         settings={"gain": "linear"},
     ),
@@ -245,7 +245,7 @@ def _lesson(problem: Problem) -> Lesson:
     gain, words = (
         (r"\text{rel}_i", "is its relevance")
         if is_linear
-        else (r"2^{\text{rel}_i} - 1", "is 2 to the power of its relevance, less 1")
+        else (r"2^{\text{rel}_i} - 1", "is 2 to the power of its relevance, minus 1")
     )
     return Lesson(
         "Weigh by grade and by rank",
@@ -256,8 +256,8 @@ def _lesson(problem: Problem) -> Lesson:
             rf"\text{{DCG}}(k) = \sum_{{i=1}}^{{k}} \frac{{{gain}}}{{\log_2(i + 1)}}",
             r"\text{NDCG}(k) = \frac{\text{DCG}(k)}{\text{IDCG}(k)}",
         ),
-        "Sources differ on the gain: some take the grade itself, and some 2 to its power, less 1. With "
-        "grades of only 0 and 1 the two agree.",
+        "Sources differ on the gain: some take the grade r itself, and some take 2 to the power r, minus 1. "
+        "With grades of only 0 and 1 the two agree.",
         "So far a movie was relevant or it was not. But a favourite is worth more than a movie that was "
         "merely fine, and either is worth less the further down it is buried. Take a list whose gains are "
         "2, 0 and 3. The first counts in full and the third for half, so its DCG is 2/1 + 0/1.58 + 3/2 = "

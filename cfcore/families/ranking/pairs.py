@@ -118,8 +118,8 @@ def why(sheet: Sheet) -> Iterator[Why]:
                 "The same anywhere": "Each such move puts exactly one more pair in order.",
             },
             "The same anywhere",
-            f"Each move adds {1 / sheet[PAIRS()]:.1%} here. So AUC can reward work at the bottom of a list, "
-            "where no user will ever look.",
+            f"Each move adds about {1 / sheet[PAIRS()]:.0%} here. So AUC can reward work at the bottom of a "
+            "list, where no user will ever look.",
         )
 
 

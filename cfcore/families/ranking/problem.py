@@ -19,7 +19,7 @@ HIGHEST_GRADE = 10
 """Its exponential gain is already 1,023."""
 LOWEST_GRADE = 0.01
 
-_GAIN = Setting("Gain", {"linear": "The relevance itself", "exponential": "2 to the relevance, less 1"})
+_GAIN = Setting("Gain", {"linear": "The relevance itself", "exponential": "2 to the relevance, minus 1"})
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ RELEVANCE = Kind(
     {},
     lambda sheet, item: sheet.number(sheet.problem.grades[sheet.problem.position[item]]),
     given=True,
+    described="the relevance of {0}",
 )
 
 

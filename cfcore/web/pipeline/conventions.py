@@ -17,7 +17,7 @@ from cfcore.web.pipeline.heatmap import Tile, heatmap
 
 _METHODS = {"Raw": "item-cosine", "Centred": "centred-cosine", "Residual": "neighbourhood"}
 _RULES = {
-    "Cosine of": ("raw ratings", "ratings less the movie's mean", "ratings less the baseline"),
+    "Cosine of": ("raw ratings", "ratings minus the movie's mean", "ratings minus the baseline"),
     "Norms over": ("all ratings", "co-raters", "co-raters"),
     "Chooses": (
         "every movie that the user rated",

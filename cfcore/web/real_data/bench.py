@@ -16,7 +16,7 @@ FEWEST_RATINGS = 100
 FEW_CO_RATERS = 2
 LABS = {
     "Centred cosine": PRESETS["centred-cosine"],
-    "User Pearson": PRESETS["user-pearson"],
+    "User-user Pearson": PRESETS["user-pearson"],
     "Raw cosine, averaged": Method(combine="mean"),
 }
 _LISTS = {
@@ -70,8 +70,8 @@ def _show_failure(catalogue: Catalogue) -> None:
     sampled = f"{len(chosen):,} neighbours chosen for a sample of these movies"
     if thin := int((chosen <= FEW_CO_RATERS).sum()):
         lead = "Choosing the largest |d| seeks out such accidents"
-        rest = "rests" if thin == 1 else "rest"
-        finding = f"of {sampled}, {thin:,} {rest} on {FEW_CO_RATERS} co-raters or fewer"
+        share = "every one" if thin == len(chosen) else f"{thin:,}"
+        finding = f"of the {sampled}, {share} had {FEW_CO_RATERS} co-raters or fewer"
     else:
         lead = "These ratings are dense enough to escape that"
         finding = f"each of the {sampled} has at least {chosen.min():,} co-raters"
@@ -99,7 +99,9 @@ def _show_mending(catalogue: Catalogue) -> None:
         st.caption(f"RMSE with L = {USUAL_SIZE}. Each step keeps those before it. The other tabs use step 5.")
     with plot:
         picture = st.container()
-        for name in st.pills("Compare with other labs' methods", list(LABS), selection_mode="multi"):
+        for name in st.pills(
+            "Compare with other labs' methods", list(LABS), selection_mode="multi", wrap=True
+        ):
             curves[name] = catalogue.curve(LABS[name], f"Measuring: {name}", 0.5)
         with picture:
             plotting.show_chart(_lines(curves), "RMSE against L. A table follows.")

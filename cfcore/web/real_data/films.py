@@ -118,7 +118,7 @@ def show_predictions(catalogue: Catalogue) -> None:
         other = st.selectbox(
             "Trace the prediction for",
             index=None,
-            placeholder="Your best movie, or type another",
+            placeholder="Your top prediction, or type a title",
             **_search(catalogue, "traced"),
         )
         item = next(iter(_found(catalogue, [other])), best["item"][0])

@@ -69,6 +69,19 @@ def test_a_function_for_zeros_is_not_judged_on_another_spelling(lab):
     assert "with 0 for unrated" in str(report := check_function(written(lab)["similarity"], lab)) and report
 
 
+@pytest.mark.parametrize("container", [np.array, list, tuple])
+def test_a_ranked_list_is_not_failed_for_what_nans_would_do_to_it(container):
+    def recommend(ratings, profile):
+        scores = [sum(cosine(row, other) for other in ratings[profile == 1]) for row in ratings]
+        return container(np.argsort(np.where(profile == 1, 1, -np.array(scores))))
+
+    assert check_function(recommend)
+
+
+def test_missing_brackets_are_named():
+    assert check_function(lambda u, v: u @ v / np.linalg.norm(u) * np.linalg.norm(v)).mistake == "no-brackets"
+
+
 def test_a_method_for_real_data_can_be_checked_too():
     plain = written("neighbourhood")["similarity"]
 

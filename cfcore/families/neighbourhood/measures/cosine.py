@@ -39,14 +39,15 @@ def parts(method: Method, a: str, b: str) -> tuple[Cell, Cell, Cell]:
 
 
 def _lesson(problem: Problem) -> Lesson:
-    method, row = problem.method, problem.nouns["row"]
+    method, column = problem.method, problem.nouns["column"]
     shared = "users who rated both movies" if method.between == "items" else "movies that both users rated"
-    over = "again over C alone" if method.norms == "overlap" else f"over all of that {row}'s ratings"
+    which = "only the {row}'s values in C" if method.norms == "overlap" else "all of the {row}'s values"
     return Lesson(
         "Similarities",
-        f"Find the {shared}, and call them C. {values.in_words(problem)} Multiply the two {row}s' values at "
-        "each place in C, and add up: that is the dot product. Divide it by both norms. A norm is the square "
-        f"root of a sum of squares, {over}.",
+        f"Find the {shared}, and call them C. {values.in_words(problem)} For each {column} in C, multiply "
+        f"the two values. Add up these products: that is the dot product. For each norm, square "
+        f"{problem.say(which)}, add up, and take the square root. Divide the dot product by the product of "
+        "the two norms.",
         _formulas(method),
         _contrast(method),
         problem.say(

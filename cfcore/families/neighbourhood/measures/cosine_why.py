@@ -92,7 +92,7 @@ def _one_co_rater(sheet: Sheet) -> Iterator[Why]:
             unlike = min(abs(x), abs(y)) > 0.1 and x * y > 0 and max(x / y, y / x) > 2
             if unlike and all(worked(problem, cell).shows.isdisjoint(problem.asked) for cell in cells):
                 yield Why(
-                    f"Suppose that {a} and {b} overlapped only at {column}, where their centred values are "
+                    f"Suppose that {a} and {b} overlapped only at {column}, where their values are "
                     f"{fixed(x)} and {fixed(y)}. What would the cosine be?",
                     {
                         "Near 0": "That is what so little evidence deserves. But a cosine does not count "

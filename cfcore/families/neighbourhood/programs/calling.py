@@ -108,7 +108,7 @@ def _read(result: Any, case: Case) -> tuple[float | None, str]:
     is_choice = bool(case.cell.kind.choice)
     if isinstance(result, np.ndarray | np.generic):
         result = result.item() if result.size == 1 else result.tolist()
-    if is_choice and isinstance(result, list) and result:
+    if is_choice and isinstance(result, list | tuple) and result:
         result = result[0]  # a ranked list
     if isinstance(result, bool | complex) or not isinstance(result, Number):
         return None, "wrong-type"

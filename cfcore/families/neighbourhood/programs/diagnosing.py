@@ -13,8 +13,8 @@ from cfcore.families.neighbourhood.programs.calling import Function, Outcome, Sp
 from cfcore.families.neighbourhood.programs.cases import Case
 from cfcore.families.neighbourhood.scores import SCORE
 from cfcore.families.neighbourhood.similarities import SIM
-from cfcore.recommender.arithmetic import EPSILON
-from cfcore.sheet.mistake import Mistake
+from cfcore.recommender.arithmetic import EPSILON, ratio
+from cfcore.sheet.mistake import Mistake, from_parts
 
 _CLOSE = 1e-4
 """Room for single precision, and for a small constant added to a denominator."""
@@ -30,6 +30,13 @@ _BLANKS_AS_RATINGS = Mistake(
     "taking blanks for ratings of 0",
     "Did you take the blanks for ratings of 0? Leave them out of this step.",
     "value",
+)
+_NO_BRACKETS = Mistake(
+    "no-brackets",
+    "multiplying by the second norm",
+    "Did you leave out the brackets around the two norms? In `dot / a * b`, b multiplies.",
+    "sim",
+    from_parts("sim", lambda dot, a, b: ratio(dot, a) * b),
 )
 
 
@@ -56,6 +63,8 @@ class Attempt:
 
     @property
     def is_understood(self) -> bool:
+        if self.mistake and self.mistake.fits and self.spelling.blank != 0:
+            return False  # NaNs upset any ranking, and many wrong choices fit such a mistake
         return not self.failing or self.mistake is not None
 
     @property
@@ -141,4 +150,5 @@ def _suspects(case: Case) -> list[Mistake]:
     kinds = [kind, *([PREDICT if names else SCORE] if kind.choice else []), SIM]
     listed = dict.fromkeys(m for each in kinds for m in problem.family.mistakes_for(problem.method, each))
     blanks = replace(ZEROS_IN_MEAN, rule=None) if centres(problem.method) else _BLANKS_AS_RATINGS
-    return [*(mistake for mistake in listed if mistake.id not in _OF_THE_EYE), blanks]
+    in_code = [blanks, _NO_BRACKETS] if problem.method.measure == "cosine" else [blanks]
+    return [*(mistake for mistake in listed if mistake.id not in _OF_THE_EYE), *in_code]

@@ -84,7 +84,9 @@ def _opening(lab: str, problem: Problem) -> list[dict[str, Any]]:
 def _exercise(lab: str, problem: Problem, number: int, task: Task) -> list[dict[str, Any]]:
     method = problem.method
     call = f"{task}({', '.join(parameters(method, task))})"
-    lessons = [step.lesson for step in steps(problem) if step.key in _STEPS[task]]
+    # A case's problem has no held-out ratings, and so its lessons do not speak of them.
+    trained = cases_in(problem, "recommend")[0].problem
+    lessons = [step.topic.lesson(trained) for step in steps(problem) if step.key in _STEPS[task]]
     paragraphs = [
         paragraph
         for lesson in lessons
@@ -110,14 +112,21 @@ def _brief(problem: Problem, task: Task) -> str:
     if method.values == "residual":
         return (
             "Call your `similarity` on rows of residuals. To fit the biases, give `np.linalg.lstsq` one "
-            r"equation for each rating: $b_u + b_i = r_{ui} - \bar{r}$."
+            r"equation for each rating: $b_u + b_i = r_{ui} - \bar{r}$. A residual of exactly 0 would "
+            "pass for a blank, so replace it with `1e-9`."
         )
     return "Call your `similarity` for each pair that you need."
 
 
 def _to_try(problem: Problem, task: Task) -> list[str]:
     """One value from the example, which the lab's page does not ask for."""
-    unasked = [case for case in cases_in(problem, task) if case.is_clear and case.cell not in problem.asked]
+    unasked = [
+        case
+        for case in cases_in(problem, task)
+        if case.is_clear
+        and case.cell not in problem.asked
+        and case.answer not in problem.scale  # not clipped
+    ]
     if task == "recommend" or not unasked or (task == "similarity" and is_prepared(problem.method)):
         return []
     return [f"On the example, `{_call(unasked[0], problem, task)}` is about {fixed(unasked[0].answer)}."]

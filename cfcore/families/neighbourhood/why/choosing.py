@@ -74,27 +74,25 @@ def _too_few(sheet: Sheet) -> Iterator[Why]:
 
 def _too_many(sheet: Sheet) -> Iterator[Why]:
     for row, similarities in printed_similarities(sheet):
-        ranked = sorted(
-            similarities, key=lambda other: -formulas.strength(similarities[other], sheet.method.rank)
-        )
-        best, rest = ranked[:1], ranked[1:]
-        weights = [sum(abs(similarities[other]) for other in group) for group in (best, rest)]
-        if len(rest) < 2 or not all(weights):
+        strengths = {other: formulas.strength(d, sheet.method.rank) for other, d in similarities.items() if d}
+        if len(strengths) < 3:
             continue
-        share = weights[0] / sum(weights)
+        best, *rest = sorted(strengths, key=strengths.__getitem__, reverse=True)
+        own, total = abs(similarities[best]), sum(map(abs, similarities.values()))
+        share = own / total
         most, half, less = "Nearly all of it", "Half or more", "Less than half"
         yield Why(
-            f"Why not let everyone in? Suppose that {row}'s best match, {best[0]} "
-            f"({fixed(similarities[best[0]])}), is joined by "
+            f"Why not let everyone in? Suppose that {row} has the neighbour {best} "
+            f"({fixed(similarities[best])}), and we add the poorer matches "
             f"{listed([f'{other} ({fixed(similarities[other])})' for other in rest])}. Each has a say in "
-            f"proportion to |d|. How much of the say does {best[0]} keep?",
+            f"proportion to |d|. How much of the say does {best} keep?",
             {
                 most: "That takes others whose weights are all close to 0.",
-                half: "That takes a best match which outweighs all the others put together.",
-                less: "That happens when the poorer matches together outweigh the best one.",
+                half: "That takes a neighbour that outweighs all the others put together.",
+                less: "That happens when the poorer matches together outweigh the better one.",
             },
             most if share >= 0.9 else half if share >= 0.5 else less,
-            f"{best[0]} keeps {fixed(weights[0])} out of {fixed(sum(weights))}, which is {share:.0%}. With "
+            f"{best} keeps {fixed(own)} out of {fixed(total)}, which is {share:.0%}. With "
             f"too many neighbours, poor matches drown the good ones. With too few, one odd rating decides "
             "everything. The best number lies between, and is found by testing.",
         )

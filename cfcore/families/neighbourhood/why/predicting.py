@@ -131,10 +131,15 @@ def on_errors(sheet: Sheet) -> Iterator[Why]:
     if RMSE("test") in problem.asked:
         yield from _how_many_neighbours(sheet)
     count = len(problem.pairs("test") or problem.pairs("train"))
-    if count > 1 and problem.asks("mae"):
+    if count < 2:
+        return
+    question = (
+        f"Two predictors are each one star out in total, over these {count} ratings. One spreads that error "
+        "evenly. The other is perfect but for a single miss. Which has the lower"
+    )
+    if problem.asks("mae"):
         yield Why(
-            f"Two predictors are each one star out in total, over these {count} ratings. One spreads that "
-            "error evenly. The other is perfect but for a single miss. Which has the lower MAE?",
+            f"{question} MAE?",
             {
                 "The even one": "It would win if the errors were squared, as they are in the RMSE.",
                 "The one with a single miss": "It is right more often, but the MAE counts stars, not hits.",
@@ -144,15 +149,13 @@ def on_errors(sheet: Sheet) -> Iterator[Why]:
             f"Both have an MAE of 1/{count}. Unlike the RMSE, it does not mind one bad miss more than many "
             "small ones.",
         )
-    elif count > 1:
+    else:
         steady, wild = formulas.rmse([1 / count] * count), formulas.rmse([1.0] + [0.0] * (count - 1))
         yield Why(
-            f"Two predictors are each one star out in total, over these {count} ratings. One spreads that "
-            "error evenly. The other is perfect but for a single miss. Which has the lower RMSE?",
+            f"{question} RMSE?",
             {
                 "The even one": "Squaring shrinks small errors to almost nothing.",
-                "The one with a single miss": "It is right more often, but squaring makes its one miss "
-                "count heavily.",
+                "The one with a single miss": "It is right more often, but its one miss is squared.",
                 "They tie": "They would, if we averaged the errors without squaring them.",
             },
             "The even one",
@@ -175,9 +178,10 @@ def _how_many_neighbours(sheet: Sheet) -> Iterator[Why]:
             f"We chose {method.neighbours} neighbours. Now try the extremes on the held-out ratings. Which "
             f"gives the lower RMSE here: one neighbour, or all {most}?",
             {
-                few: "It uses only the strongest evidence, but one odd rating then decides a whole "
-                "prediction.",
-                many: "They average out odd ratings, but weak neighbours bring more noise than news.",
+                few: "It uses only the strongest evidence"
+                + ("." if one < every else ", but one odd rating then decides a whole prediction."),
+                many: "They average out odd ratings"
+                + (", but weak neighbours bring more noise than news." if one < every else "."),
             },
             few if one < every else many,
             f"One neighbour gives {fixed(one)}, and all {most} give {fixed(every)}. Compare your own answer. "

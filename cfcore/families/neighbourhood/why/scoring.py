@@ -29,7 +29,7 @@ def _two_candidates(sheet: Sheet) -> list[tuple[float, str, str]]:
 def on_likes(sheet: Sheet) -> Iterator[Why]:
     for d, item, other in reversed(_two_candidates(sheet)):
         yield Why(
-            f"{other} is not on the profile. We will find that {item} is much like it, with a similarity of "
+            f"{other} is not on the profile. We will find that {item} resembles it, with a similarity of "
             f"{fixed(d)}. What does that do to {item}'s chance of being recommended?",
             {
                 "It helps": f"It would, if the user liked {other}. We have no sign that they do.",
