@@ -51,12 +51,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--seed", default=0, show_default=True, type=click.IntRange(0), help="Decides the split.")
 @click.option("--fold", type=int, metavar="N", help="Test on this one fold only, counting from 1.")
 @click.option("--liked-from", type=float, metavar="RATING", help="The lowest like. Default: 4 of 5 stars.")
-@click.option(
-    "--lists/--no-lists",
-    default=None,
-    help="Also measure top tens: precision and NDCG at 10. It takes longer, so it is the default only with "
-    "--liked-from, or for a method that only ranks.",
-)
+@click.option("--lists/--no-lists", default=True, help="Whether to measure top tens, which takes longer.")
 def evaluate(
     path: Path,
     method: str,
@@ -67,9 +62,9 @@ def evaluate(
     seed: int,
     fold: int | None,
     liked_from: float | None,
-    lists: bool | None,
+    lists: bool,
 ) -> None:
-    """Measure a method's error on held-out ratings, and how good its top tens are.
+    """Measure a method's error and its top tens on held-out ratings.
 
     RATINGS is a CSV, xlsx or MovieLens file, or a zip or folder of them.
     """
@@ -77,13 +72,11 @@ def evaluate(
     from cfcore.tables.ratings import load_ratings
 
     if method == ease.NAME:
-        raise InputError("EASE predicts no ratings. --lists shows its top tens beside any method's.")
+        raise InputError("EASE predicts no ratings. Its top tens are shown beside those of every method.")
     chosen, ratings = _method(method, settings), load_ratings(path, choices)
     notes = list(ratings.attrs["notes"])
     if chosen.combine == "sum":
         notes.append("This method gives scores for ranking, not ratings. For an RMSE, --set combine=mean.")
-    if lists is None:
-        lists = chosen.combine == "sum" or liked_from is not None
     liked_from = likes.lowest_like(ratings) if liked_from is None else liked_from
     if not math.isfinite(liked_from):
         raise InputError("--liked-from must be a rating.")
@@ -108,8 +101,6 @@ def evaluate(
         lines += [
             f"{_LISTS[name]:14}{top.precision:<11.4f}{top.ndcg:.4f}" for name, top in result.lists.items()
         ]
-    elif not lists:
-        lines += ["", "For precision and NDCG at 10, beside a most-popular list, add --lists."]
     asked = {"method": chosen.to_spec(), "folds": folds, "fold": fold, "liked_from": liked_from}
     _report(asked | {"columns": columns, **sizes, **asdict(result)}, lines, notes, as_json)
 

@@ -23,7 +23,7 @@ from cfcore.sheet.problem import Problem, Stage
 from cfcore.sheet.problem_file import checked_tolerance
 from cfcore.sheet.sheet import as_value
 
-GRADER_VERSION = 2
+GRADER_VERSION = 3
 """Kept with each attempt. Raise it when the same answer could get another verdict."""
 
 MOST_ANSWERS = 5000

@@ -93,22 +93,14 @@ def test_the_commands_on_the_page_give_the_pages_figures(run):
     lecture = json.loads(run(evaluate, "--fold 1 --method neighbourhood --set neighbours=30").stdout)
     curve = experiments.curve(RATINGS, experiments.LECTURE)
     assert (lecture["rmse"], lecture["baseline_rmse"]) == pytest.approx((curve.by_size[30], curve.baseline))
-    damped, page = json.loads(run(evaluate, "--fold 1 --lists").stdout), experiments.top_tens(RATINGS).by_name
+    damped, page = json.loads(run(evaluate, "--fold 1").stdout), experiments.top_tens(RATINGS).by_name
     assert damped["rmse"] == pytest.approx(experiments.curve(RATINGS, experiments.DAMPED).by_size[30])
     for name, there in {"method": "damped", "most_popular": "most_popular", "ease": "ease"}.items():
         assert damped["lists"][name] == pytest.approx(vars(page[there]))
 
 
-@pytest.mark.parametrize(
-    ("words", "measured"),
-    [("", False), ("--method item-cosine", True), ("--method jaccard --no-lists", False)],
-)
-def test_top_tens_are_measured_unasked_only_for_a_method_that_only_ranks(run, words, measured):
-    assert bool(json.loads(run(evaluate, f"--fold 1 {words}").stdout)["lists"]) == measured
-
-
 def test_what_cannot_be_measured_is_said(run):
-    users = json.loads(run(evaluate, "--method user-pearson --fold 2 --lists").stdout)
+    users = json.loads(run(evaluate, "--method user-pearson --fold 2").stdout)
     assert "method" not in users["lists"] and "compares users" in users["notes"][-1]
     assert "No top tens" in json.loads(run(evaluate, "--liked-from 9 --fold 1").stdout)["notes"][-1]
     assert "from 1 to 5" in str(run(evaluate, "--fold 6").exception)

@@ -36,7 +36,7 @@ def test_the_first_visitor_starts_no_job_once_the_server_has_prepared(monkeypatc
     sources.prepare()
     monkeypatch.setattr(Lane, "submit", None)
     app = AppTest.from_function(opening_experiment, default_timeout=60).run()
-    assert not app.exception and "--lists" in app.code[0].value
+    assert not app.exception and "--method damped" in app.code[0].value
 
 
 def test_what_is_held_for_visitors_is_bounded_in_size_and_age():

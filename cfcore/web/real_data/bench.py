@@ -146,7 +146,7 @@ def _show_commands(catalogue: Catalogue) -> None:
     run = f"cflab evaluate {catalogue.file} --fold 1"
     lines = [
         f"# {STEPS[0].name}\n{run} --method neighbourhood --set neighbours={USUAL_SIZE}",
-        f"# Step 5, with its top {LENGTH}\n{run} --method damped --lists",
+        f"# Step 5, with its top {LENGTH}\n{run} --method damped",
         f"# {_LISTS['item-cosine']}\n{run} --method item-cosine",
     ]
     st.code("\n".join(lines), language="sh", wrap_lines=True)
