@@ -152,7 +152,7 @@ SIM = Kind(
     {TWO_OF_A_SORT: "similarity of {} and {}".format},
     sim,
     symmetric=True,
-    also_called=("cos", "pearson", "correlation", "jaccard"),
+    also_called=("cos", "pearson", "correlation", *MEASURES),
     mistakes=_MISTAKES,
     range=lambda problem: measure_of(problem.method).range,
     from_givens=True,
