@@ -4,7 +4,7 @@ import asyncio
 import gc
 import os
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 import sqlalchemy as sa
@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from cfcore import memory
 from cfcore.course.database import connections, migrations
 from cfcore.course.database.migrations import upgrade
+from tests import warm
 from tests.databases import CompiledStatements, Schemas, upgrade_by_copying
 
 # Many containers forbid bytecode files. Every server, worker and command would then compile all of cfcore.
@@ -26,6 +27,12 @@ _COMPILED = CompiledStatements()
 @sa.event.listens_for(sa.Engine, "engine_connect")
 def _share_compiled_statements(connection):
     connection.execution_options(compiled_cache=_COMPILED)
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # xdist's processes share what the one that starts them has
+        config.add_cleanup((stack := ExitStack()).close)
+        stack.enter_context(warm.available())
 
 
 @pytest.hookimpl(wrapper=True)

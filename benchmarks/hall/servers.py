@@ -53,24 +53,30 @@ class Service:
                 self.command, env=os.environ | self.settings, cwd=self.folder, stdout=log, stderr=log
             )
 
+    @property
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
     def wait(self):
         deadline = time.monotonic() + 120
         while self.process.poll() is None and time.monotonic() < deadline:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return
-            time.sleep(0.1)
+            if self.is_listening:
+                return
+            time.sleep(0.05)
         raise RuntimeError(f"{self.command[0]} did not start:\n{self.log.read_text()}")
 
     def kill(self):
         """Stop at once, as a power cut would."""
         if self.process.poll() is None:
             self.cpu_before = self.cpu
-            children = self.process.children()
-            for process in (self.process, *children):
-                process.kill()
+            for process in (self.process, *self.process.children()):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
             self.process.wait()
-            psutil.wait_procs(children, timeout=2)  # nginx's workers hold its port until they are gone
+            deadline = time.monotonic() + 10
+            while self.is_listening and time.monotonic() < deadline:  # such as nginx's workers, as they end
+                time.sleep(0.01)
 
     @property
     def cpu(self):
@@ -104,9 +110,9 @@ class Service:
         self.kill()
 
 
-def app(folder, **settings):
+def app(folder, python=sys.executable, **settings):
     port = free_port()
-    return Service([sys.executable, "-m", "cfcore", "serve", "--port", str(port)], port, folder, **settings)
+    return Service([python, "-m", "cfcore", "serve", "--port", str(port)], port, folder, **settings)
 
 
 def plain_page(folder, name="plain_page.py"):

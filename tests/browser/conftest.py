@@ -1,9 +1,11 @@
 """A server and a browser, shared between tests. Each test has an empty database and new visitors."""
 
 import shutil
+from contextlib import suppress
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error as PlaywrightError
+from playwright.sync_api import LocatorAssertions, expect, sync_playwright
 
 from tests.browser.harness import LAPTOP, PATIENCE, Server, settle
 from tests.browser.tabs import SpareTabs, Tab
@@ -12,10 +14,26 @@ from tests.people import make_course
 
 # The shell draws pages alike, and spends no CPU on a window and its toolbars for each visitor.
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-# No page lives long enough to repay the optimising compilers.
-FLAGS = ["--disable-background-networking", "--js-flags=--no-turbofan --no-maglev"]
+V8_FLAGS = (
+    "--no-turbofan --no-maglev",  # no page lives long enough to repay the optimising compilers
+    "--no-script-streaming --no-flush-bytecode",  # a tab's next page uses what its last page compiled
+    "--initial-old-space-size=300",  # megabytes; below that, no full collection of garbage
+)
+FLAGS = ["--disable-background-networking", "--v8-cache-options=none", f"--js-flags={' '.join(V8_FLAGS)}"]
 
 expect.set_options(timeout=PATIENCE)
+_to_be_visible = LocatorAssertions.to_be_visible
+
+
+def _to_be_visible_cheaply(self, **options):
+    """Each time `expect` misses an element it describes the whole page, in case that was its last look."""
+    if not options:
+        with suppress(PlaywrightError):
+            return self._sync(self._impl_obj._actual_locator.wait_for(PATIENCE, "visible"))
+    return _to_be_visible(self, **(options or {"timeout": 1000}))
+
+
+LocatorAssertions.to_be_visible = _to_be_visible_cheaply
 
 
 @pytest.fixture(scope="session")

@@ -3,26 +3,35 @@
 import os
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from unittest import mock
 from urllib.parse import urlsplit
 
 import httpx
 import sqlalchemy as sa
 from axe_playwright_python.base import AXE_SCRIPT
+from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
-from benchmarks.hall.servers import free_port
+from benchmarks.hall.servers import Service, free_port
 from cfcore.course.accounts import sign_ins
 from cfcore.course.database.connections import transaction
 from cfcore.web.failures import CRASH
 from cfcore.web.http import cookies
-from tests.browser.forking import start_cflab
+from tests import warm
 from tests.people import make_person
 
 PHONE = {"width": 390, "height": 844}
 LAPTOP = {"width": 1280, "height": 900}
 PATIENCE = 60_000  # milliseconds; only a test that fails waits this long
+_DRAWN_SOON = """async () => {
+    const has = (selector) => document.querySelector(selector);
+    for (let looks = 0; looks < 100; looks++) {
+        await new Promise((resolve) => setTimeout(resolve, 25));
+        if (has("[data-testid=stApp][data-test-script-state=notRunning]")
+            && has("[data-testid=stMain] [data-testid=stElementContainer]")
+            && !has("[data-testid=stSkeleton], [data-stale=true], .cf[aria-busy=true]")) return true;
+    }
+}"""
 _AXE_OPTIONS = {
     "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"],
     "resultTypes": ["violations"],
@@ -30,48 +39,29 @@ _AXE_OPTIONS = {
 }
 
 
-class Server:
+class Server(Service):
     """`cflab serve` on a free port. `settings` are environment variables."""
 
     def __init__(self, folder, *arguments, **settings):
-        self.folder = Path(folder)
-        self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.arguments = arguments
-        self.settings = {
-            "CFLAB_DATA": str(folder),
-            "CFLAB_DATABASE_URL": "",
-            "CFLAB_PUBLIC_URL": "",
-            **settings,
-        }
-        self.process = None
+        port = free_port()
+        command = [warm.PYTHON, "-m", "cfcore", "serve", "--port", str(port), *arguments]
+        settings = {"CFLAB_DATA": str(folder), "CFLAB_DATABASE_URL": "", "CFLAB_PUBLIC_URL": "", **settings}
+        super().__init__(command, port, folder, **settings)
         self.spare_tabs = None  # only a server that outlasts its test keeps any
 
     def start(self):
-        arguments = ["serve", "--port", str(self.port), *self.arguments]
-        self.process = start_cflab(arguments, self.settings, self.folder / "server.log")
-        deadline = time.monotonic() + 120
-        while self.process.is_alive() and time.monotonic() < deadline:
-            try:
-                httpx.get(f"{self.url}/healthz", trust_env=False, verify=False, timeout=60)
-                return self
-            except httpx.TransportError:
-                time.sleep(0.1)
-        self.kill()
-        raise RuntimeError(f"The server did not start:\n{self.log}")
-
-    def kill(self):
-        """Stop at once, as a power cut would."""
-        self.process.kill()
-        self.process.join()
+        super().start()
+        try:
+            self.wait()
+            httpx.get(f"{self.url}/healthz", trust_env=False, verify=False, timeout=60)
+        except BaseException:
+            self.kill()
+            raise
+        return self
 
     def restart(self):
         self.kill()
         self.start()
-
-    @property
-    def log(self):
-        return (self.folder / "server.log").read_text()
 
     @contextmanager
     def database(self):
@@ -126,11 +116,19 @@ class Watch:
 
 def settle(page):
     """Wait until Streamlit has run the page and drawn all of it."""
-    page.wait_for_function(
-        """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
-            && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
-            && !document.querySelector('[data-testid=stSkeleton], [data-stale=true], .cf[aria-busy=true]')"""
-    )
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not _is_drawn_soon(page):
+        assert time.monotonic() < deadline, f"{page.url} was never drawn"
+
+
+def _is_drawn_soon(page):
+    """`wait_for_function` would load a third of a megabyte of script, and force a frame for each look."""
+    try:
+        return page.evaluate(_DRAWN_SOON)
+    except PlaywrightError as error:
+        if "navigat" not in error.message:
+            raise
+        return False
 
 
 def pick(box, option, typed=None):

@@ -7,6 +7,12 @@ from playwright.sync_api import Page
 from tests.browser.harness import LAPTOP, PATIENCE, Watch
 
 _BLANK = "/healthz"  # on the server's own origin, so that the tab keeps its process
+# With no graphics card, Streamlit's spinners and fades are painted by the CPU sixty times a second.
+_HOLD_STILL = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("*, ::before, ::after { animation: 0s !important; transition: 0s !important }");
+    document.adoptedStyleSheets.push(sheet);
+}"""
 # What these calls leave behind cannot be wiped, so their tab is not used again.
 _LASTING = (
     *("on", "once", "route", "route_web_socket", "add_init_script", "expose_function", "expose_binding"),
@@ -22,6 +28,7 @@ class Tab:
         self.options, self.is_spoilt = options, False
         context = browser.new_context(**{"base_url": url, "viewport": LAPTOP, **options})
         context.set_default_timeout(PATIENCE)
+        context.add_init_script(_HOLD_STILL)
         self.watch, self.page = Watch(context), context.new_page()
         self._devtools = context.new_cdp_session(self.page)
         for owner in (context, self.page):

@@ -4,13 +4,13 @@ import csv
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
+from tests import warm
 from tests.browser.harness import PHONE, Server, accessibility_faults, pick, settle
 from tests.browser.lab import answer, box, field
 
@@ -19,7 +19,7 @@ CANVAS = Path(__file__).parents[1] / "cases" / "rosters" / "canvas_gradebook.csv
 
 
 def cflab_course(*arguments, **settings):
-    command = [sys.executable, "-m", "cfcore", "course", *map(str, arguments), "--json"]
+    command = [warm.PYTHON, "-m", "cfcore", "course", *map(str, arguments), "--json"]
     return json.loads(subprocess.check_output(command, env=os.environ | settings))
 
 

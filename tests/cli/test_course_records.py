@@ -1,7 +1,6 @@
 import json
 import os
 import subprocess
-import sys
 
 from click.testing import CliRunner
 
@@ -10,6 +9,7 @@ from cfcore.course import course
 from cfcore.course.accounts import people
 from cfcore.course.database.connections import now
 from cfcore.errors import InputError
+from tests import warm
 from tests.assignments import answer, make_assignment
 from tests.people import make_person
 from tests.term import mid_term
@@ -37,7 +37,7 @@ def test_a_backup_is_its_owners_alone_and_overwrites_nothing_unasked(tmp_path):
 
 def test_a_backup_can_be_piped_to_another_database(tmp_path):
     make_person()
-    command = [sys.executable, "-m", "cfcore", "course"]
+    command = [warm.PYTHON, "-m", "cfcore", "course"]
     content = CliRunner().invoke(cflab, ["course", "backup", "-"]).stdout_bytes
     settings = os.environ | {"CFLAB_DATA": str(tmp_path)}
     printed = subprocess.check_output([*command, "restore", "-", "--json"], input=content, env=settings)

@@ -7,6 +7,8 @@ import zipfile
 
 import pytest
 
+from tests import warm
+
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
 CAP = 900 * 2**20
@@ -40,8 +42,9 @@ def files(tmp_path_factory):
 @pytest.mark.parametrize("file", ["huge", "bomb", "wide"])
 @pytest.mark.parametrize("reader", READERS)
 def test_it_is_refused(files, reader, file):
+    python = sys.executable if file == "huge" else warm.PYTHON  # so each command also starts from nothing
     result = subprocess.run(
-        [sys.executable, "-m", "cfcore", *(word.format(file) for word in READERS[reader])],
+        [python, "-m", "cfcore", *(word.format(file) for word in READERS[reader])],
         cwd=files,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),

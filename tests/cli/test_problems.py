@@ -1,15 +1,15 @@
 import json
 import subprocess
-import sys
 
 import pytest
 
 import cfcore
+from tests import warm
 
 
 def cflab(*arguments, stdin=None):
     return subprocess.run(
-        [sys.executable, "-m", "cfcore", *map(str, arguments)], input=stdin, capture_output=True, text=True
+        [warm.PYTHON, "-m", "cfcore", *map(str, arguments)], input=stdin, capture_output=True, text=True
     )
 
 

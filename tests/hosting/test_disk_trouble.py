@@ -18,6 +18,7 @@ from cfcore.course.database import connections as storage
 from cfcore.course.marks import gradebook
 from cfcore.course.records import backup
 from cfcore.web.http import cookies
+from tests import warm
 from tests.assignments import answer, make_assignment, opened
 from tests.course.records.test_backup import backed_up, elsewhere
 from tests.people import make_person
@@ -59,7 +60,7 @@ def disk(data_folder):
 
 
 def cflab(*arguments, **settings):
-    command = [sys.executable, "-m", "cfcore", *map(str, arguments)]
+    command = [warm.PYTHON, "-m", "cfcore", *map(str, arguments)]
     return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, timeout=120)
 
 
@@ -79,7 +80,7 @@ def test_a_server_on_a_full_disk_says_so_gives_copies_and_recovers(disk, tmp_pat
     student, assignment = make_person(), make_assignment()
     answer(make_person(), assignment)
     mine = opened(student, assignment)
-    with servers.app(tmp_path) as server:
+    with servers.app(tmp_path, warm.PYTHON) as server:
         sam, ada = signed_in(server, student), signed_in(server, make_person("instructor"))
         storage.close()
         server.wait()
@@ -220,7 +221,7 @@ copying.copy_all = lambda *ends: (copy_all(*ends), os.kill(os.getpid(), signal.S
 main()
 """
     settings = os.environ | {"TMPDIR": str(tmp_path)}
-    killed = subprocess.Popen([sys.executable, "-c", script, "course", *command], cwd=tmp_path, env=settings)
+    killed = subprocess.Popen([warm.PYTHON, "-c", script, "course", *command], cwd=tmp_path, env=settings)
     assert killed.wait(120) == -9
     assert [file.name for file in tmp_path.iterdir()] == ["old.cflab"]
     assert [list(points.values()) for points in gradebook.all_points().values()] == [[7]]

@@ -2,13 +2,13 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
 
 from benchmarks.hall import course
 from benchmarks.hall.servers import ROOT
 from benchmarks.hall.students import Check
+from tests import warm
 from tests.assignments import answer, make_assignment
 from tests.people import make_person
 
@@ -18,7 +18,7 @@ def test_killing_a_server_in_mid_load_loses_no_check(replicas, request):
     for needed in ("postgresql_installed", "nginx_installed") if replicas > 1 else ():
         request.getfixturevalue(needed)
     options = f"--students 16 --seconds 2 --every 0.25 --replicas {replicas} --kill --json".split()
-    figures = json.loads(subprocess.check_output([sys.executable, ROOT / "benchmarks/load.py", *options]))
+    figures = json.loads(subprocess.check_output([warm.PYTHON, ROOT / "benchmarks/load.py", *options]))
     assert (figures["checks"], figures["lost"], figures["right_answers_refused"]) == (128, 0, 0)
     assert figures["verdicts_verified"] > 50
     assert figures["refusals"] == {}

@@ -1,5 +1,4 @@
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +18,7 @@ from cfcore.course.database.metadata import metadata
 from cfcore.course.database.outages import DatabaseDown
 from cfcore.course.database.schema import people as tables
 from cfcore.errors import InputError
+from tests import warm
 from tests.people import make_course, make_person
 
 
@@ -35,7 +35,7 @@ def test_each_revision_is_in_a_file_named_for_it():
 
 
 def test_replicas_can_start_together(blank_database):
-    command = [sys.executable, "-c", "from cfcore.course.database.connections import engine; engine()"]
+    command = [warm.PYTHON, "-c", "from cfcore.course.database.connections import engine; engine()"]
     replicas = [subprocess.Popen(command) for _ in range(3)]
     assert [replica.wait() for replica in replicas] == [0, 0, 0]
     assert course.current() is None
