@@ -13,13 +13,14 @@ Value = TypeVar("Value")
 MB = 2**20
 CAP = 900 * MB
 SHARES = {
-    "keys": 400 * MB,
+    "keys": 380 * MB,
     "problems": 50 * MB,
     "the two workers for large problems": 75 * MB,
     "visitors' ratings": 220 * MB,
     "small uploads": 50 * MB,
     "workers' results": 70 * MB,
     "studio desks": 26 * MB,
+    "boxes on staff's screens": 20 * MB,
     "unsaved forms": 4 * MB,
     "pipeline sections": 5 * MB,
 }

@@ -267,7 +267,7 @@ def _by_question(answers: Answers, paper: Paper, notes: list[str]) -> _Texts:
             unasked += [] if is_blank else [f"“{heading[:40]}”"]
             continue
         own = texts.setdefault(question.part.key, {})
-        if is_blank and not (text and isinstance(question.part, Written)):
+        if is_blank and not _means_something(text, question, paper):
             continue
         if own.setdefault(question.cell.name, text) != text:
             raise InputError(f"{question.label} has two different answers. Keep one.")
@@ -276,6 +276,14 @@ def _by_question(answers: Answers, paper: Paper, notes: list[str]) -> _Texts:
     if texts and (absent := [part.key for part in paper.document.parts if part.key not in texts]):
         notes.append(f"The table has nothing for question {listed(absent)}.")
     return texts
+
+
+def _means_something(blank: str, question: Question, paper: Paper) -> bool:
+    """A dash gives writing no points, and "Blank" can be a movie's title."""
+    if choice := question.cell.kind.choice:
+        names = choice.among(paper.problem(question.part), *question.cell.names)
+        return blank.casefold() in map(str.casefold, names)
+    return bool(blank) and isinstance(question.part, Written)
 
 
 def _question(heading: str, paper: Paper) -> Question | None:

@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 
 import openpyxl
@@ -72,6 +73,14 @@ def test_the_blank_table_comes_back_filled_in_and_mistakes_are_named():
     assert [paper.mark for paper in marks.papers] == [1]
     assert marks.tables()["Mistakes"][1][:2] == ["leaving out the square roots", 1]
     assert marks.papers[0].diagnosis == "Q2 (leaving out the square roots); Q3, Q4, Q5, Q6, Q7 blank"
+
+
+def test_a_movie_may_be_called_blank():
+    data = HANDOUT.to_dict()
+    problem = cfcore.Problem.from_dict(json.loads(json.dumps(data).replace("M1", "Blank")))
+    rows = [[name, problem.code, *RIGHT[:-1], best] for name, best in (("Ada", "blank"), ("Sam", "-"))]
+    ada, sam = mark_papers(table(["Student", "Code", *NUMBERED], *rows), worksheets([problem])).papers
+    assert (ada.mark, sam.mark, sam.diagnosis) == (7, 6, "Q7 blank")
 
 
 def test_codes_are_found_as_people_copy_them():

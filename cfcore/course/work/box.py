@@ -1,11 +1,12 @@
 """One answer box: its draft, verdict, attempts and help, and how boxes are stored."""
 
 import json
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from cfcore.grading.verdict import Status, Verdict
+from cfcore.memory import SHARES, Memory
 from cfcore.sheet.rounding import rounded
 
 EARNING = ("correct", "carried")
@@ -116,8 +117,14 @@ def boxes_from_json(text: str) -> dict[str, Box]:
     return {name: Box(**fields) for name, fields in stored.items()}
 
 
-boxes_to_watch: Callable[[str], Mapping[str, Box]] = lru_cache(maxsize=2048)(boxes_from_json)
-"""For screens that refresh themselves, since few boxes change between two looks."""
+_BYTES_A_LETTER = 6  # the stored text, and the boxes made from it
+_watched = Memory[tuple[int, Mapping[str, Box]]](SHARES["boxes on staff's screens"], itemgetter(0))
+
+
+def boxes_to_watch(text: str) -> Mapping[str, Box]:
+    """For screens that refresh themselves, since few boxes change between two looks."""
+    _, boxes = _watched.get(text) or _watched.keep(text, (_BYTES_A_LETTER * len(text), boxes_from_json(text)))
+    return boxes
 
 
 def boxes_to_json(boxes: Mapping[str, Box]) -> str:
