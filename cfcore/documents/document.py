@@ -1,6 +1,5 @@
 """A document, and drawing one student's copy of it."""
 
-import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -74,7 +73,7 @@ class Document:
     def draw(self, seed: str | None = None, lane: Lane = _FOR_STUDENTS) -> dict[str, Problem]:
         """The problems that are drawn for each student. With no seed, nothing can draw them again."""
         parts = self.drawn_parts
-        return lane.run(partial(_draw, parts, seed or secrets.token_hex(16))) if parts else {}
+        return lane.run(partial(_draw, parts, seed)) if parts else {}
 
     def draw_some(self, most: int, lane: Lane) -> list[dict[str, Problem]]:
         """The same for several students: as many as can be drawn in a moment, and at least one."""
@@ -93,11 +92,11 @@ class Document:
 def _draw_some(parts: list[ProblemPart], most: int) -> list[dict[str, Problem]]:
     until, copies = time.process_time() + _A_MOMENT, list[dict[str, Problem]]()
     while len(copies) < most and time.process_time() < until:
-        copies.append(_draw(parts, secrets.token_hex(16)))
+        copies.append(_draw(parts, None))
     return copies
 
 
-def _draw(parts: list[ProblemPart], seed: str) -> dict[str, Problem]:
+def _draw(parts: list[ProblemPart], seed: str | None) -> dict[str, Problem]:
     drawn: dict[str, Problem] = {}
     for first in dict.fromkeys(part.drawn_with for part in parts):
         drawn |= drawn_together([part for part in parts if part.drawn_with == first], seed)

@@ -1,7 +1,9 @@
 """Drawing one student's givens, so that every part that shares them can be marked fairly."""
 
+import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -9,7 +11,7 @@ from cfcore.documents.faults import Fault, at_line
 from cfcore.documents.problem_part import ProblemPart
 from cfcore.errors import InputError
 from cfcore.labs.certificate import is_certified, is_fair_to_mark, unfairness
-from cfcore.labs.generator import generate
+from cfcore.labs.generator import generate, next_for_a_class
 from cfcore.sheet import ratings_file
 from cfcore.sheet.family import family_for, method_of
 from cfcore.sheet.problem import Problem
@@ -22,13 +24,15 @@ _DRAWS_FOR_THE_SAMPLE, _DRAWS_FOR_A_STUDENT = 15, 80
 """A document that passes its check has fair draws so often that a student is all but sure to get one."""
 
 
-def drawn_together(parts: Sequence[ProblemPart], seed: str) -> dict[str, Problem]:
+def drawn_together(parts: Sequence[ProblemPart], seed: str | None) -> dict[str, Problem]:
     """A problem for each part, by its key. A student whose own draws all fail gets the sample's."""
     first, options = parts[0], _options(parts)
-    faults = []
-    for own_seed in _seeds(seed, first.key):
+    method, faults = first.fields["method"], list[Fault]()
+    for own_seed in _seeds(seed or secrets.token_hex(16), first.key):
         with at_line(first.line):
-            certified = generate(first.fields["method"], own_seed, **options)
+            # A second try needs other blanks, which the class's next problem may not have.
+            draw = partial(generate, seed=own_seed) if seed or faults else next_for_a_class
+            certified = draw(method, **options)
         try:
             problems = [_on_givens_of(certified, first, part) for part in parts]
         except Fault as fault:  # other blanks may have the cells that are asked

@@ -1,12 +1,16 @@
 """Certified random problems: the family draws them, and the first that earns a certificate is issued."""
 
 import secrets
+import sys
+import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from random import Random
 from typing import Any
+
+from cachetools import LRUCache, cached
 
 from cfcore.background import WORTH_SHARING_OUT, on_every_core
 from cfcore.errors import InputError
@@ -52,6 +56,20 @@ def generate_set(
     else:
         rest = (_drawn(search, batch) for batch in batches)
     return _without_repeats(chain([first], chain.from_iterable(rest)), search)
+
+
+def next_for_a_class(method: Any, **options: Any) -> Problem:
+    """The next of an endless set with a secret seed. A large class gains from spares, as any set does."""
+    problems, lock = _endless_set(method, options)
+    with lock:
+        return next(problems)
+
+
+@cached(LRUCache(8), key=lambda *recipe: repr(recipe), lock=threading.Lock())
+def _endless_set(method: Any, options: dict[str, Any]) -> tuple[Iterator[Problem], threading.Lock]:
+    search = partial(_certified, method, options, secrets.token_hex(16))
+    batches = (_drawn(search, range(start, start + _BATCH)) for start in range(0, sys.maxsize, _BATCH))
+    return chain.from_iterable(batches), threading.Lock()
 
 
 def _without_repeats(problems: Iterable[Problem], search: Finder) -> Iterator[Problem]:

@@ -1,5 +1,7 @@
 """A matrix that is drawn for each student, under every method and question that shares it."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import cfcore
@@ -56,3 +58,11 @@ def test_what_is_never_fair_is_refused_at_its_line_and_bad_luck_gets_the_sample(
     monkeypatch.setattr(drawing, "_DRAWS_FOR_A_STUDENT", 0)
     document = sharing('method = "item-cosine"', 'method = "centred-cosine"')
     assert document.copy("unlucky") == document.sample()
+
+
+def test_a_large_class_that_draws_at_once_gets_different_certified_problems():
+    document = sharing('method = "item-cosine"')
+    with ThreadPoolExecutor(4) as students:
+        problems = list(students.map(lambda _: document.draw()["1"], range(160)))
+    assert len({problem.digest for problem in problems}) == 160
+    assert all(map(is_certified, problems))
