@@ -6,6 +6,8 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
+from cfcore.memory import collect_seldom
+
 from .students import TYPING, sleep_until
 
 AT_THE_DOOR = 6  # students who sign in at once, when arrival is not what is measured
@@ -28,6 +30,7 @@ async def teach(students, servers, plan):
     try:
         async with asyncio.timeout(SLOWEST_ARRIVAL):
             figures = await _let_in(students, servers, plan, end, working)
+        collect_seldom()  # a pause in this process would count as the server's
         began, cpu, own_cpu = time.monotonic(), _cpu(servers), time.process_time()
         start = began + TYPING * students[0].every
         end.set_result(start + plan.seconds)

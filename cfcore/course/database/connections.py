@@ -46,9 +46,8 @@ def transaction() -> Iterator[sa.Connection]:
         yield outer
         return
     with _outages():
-        source = engine()
-        on_sqlite = source.dialect.name == "sqlite"
-        with _sqlite_writer if on_sqlite else nullcontext(), source.begin() as connection:
+        on_sqlite = engine().dialect.name == "sqlite"
+        with _sqlite_writer if on_sqlite else nullcontext(), _connected() as connection, connection.begin():
             if on_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             _this_thread.writing = connection
@@ -104,10 +103,39 @@ def reading() -> Iterator[sa.Connection]:
     if (outer := getattr(_this_thread, "writing", None)) is not None:
         yield outer
         return
-    with _outages(), engine().connect() as connection:
+    with _outages(), _connected() as connection, closing(connection.begin()):
         if connection.dialect.name == "sqlite":
-            connection.exec_driver_sql("BEGIN")
+            # Straight to the driver, since this cannot fail and every request comes by here.
+            connection.connection.cursor().execute("BEGIN")
         yield connection
+
+
+@contextmanager
+def reusing() -> Iterator[None]:
+    """For a run of brief calls, in which going to the pool for each query would be a tenth of the work."""
+    _this_thread.idle = idle = list[sa.Connection]()
+    try:
+        yield
+    finally:
+        _this_thread.idle = None
+        for connection in idle:
+            connection.close()
+
+
+@contextmanager
+def _connected() -> Iterator[sa.Connection]:
+    idle = getattr(_this_thread, "idle", None)
+    connection = idle.pop() if idle else engine().connect()
+    try:
+        yield connection
+    except BaseException:
+        idle = None  # the pool knows what to do with one that may be broken
+        raise
+    finally:
+        if idle is None:
+            connection.close()
+        else:
+            idle.append(connection)
 
 
 @contextmanager

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Mapping
-from operator import itemgetter
+from itertools import compress
+from operator import itemgetter, ne
 from typing import Any, NamedTuple
 
 from cfcore.grading.verdict import Status, Verdict
@@ -128,9 +129,8 @@ def boxes_to_watch(text: str) -> Mapping[str, Box]:
 
 
 def boxes_to_json(boxes: Mapping[str, Box]) -> str:
-    defaults = UNTOUCHED._asdict()
-    changed = {
-        name: {field: value for field, value in box._asdict().items() if value != defaults[field]}
-        for name, box in boxes.items()
-    }
-    return json.dumps(changed, separators=(",", ":"))
+    return json.dumps({name: _unusual_fields(box) for name, box in boxes.items()}, separators=(",", ":"))
+
+
+def _unusual_fields(box: Box) -> dict[str, Any]:
+    return dict(compress(zip(Box._fields, box, strict=True), map(ne, box, UNTOUCHED)))

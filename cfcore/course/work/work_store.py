@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -60,6 +60,8 @@ _SAVE = works.update().where(works.c.id == sa.bindparam("work")).values(version=
 _MARK_SIZE = len(PartMark._fields)
 _RECORD = attempts.insert()
 
+_Row = sa.Row[*tuple[Any, ...]]
+
 
 class ProblemChanged(InputError):
     """The page was drawn for another problem than the work now has."""
@@ -75,8 +77,7 @@ class _Read(NamedTuple):
     override: float | None
     mark: PartMark
     table_id: int | None
-    grounds: object
-    """Equal for two readings that come to the same."""
+    row: _Row
 
 
 def load(person: Person, work_id: int) -> Work:
@@ -132,8 +133,12 @@ def _read(
     query: sa.Executable,
     at: datetime,
     for_staff: bool = False,
+    earlier: _Read | None = None,
 ) -> _Read:
+    """The `earlier` reading itself, if nothing that it rested on has moved."""
     row = connection.execute(query, _parameters(person, work_id, at)).first()
+    if earlier and row == earlier.row and earlier.table_id is None:  # a table's rules lie in other rows
+        return earlier
     if row is None:
         if not (0 < work_id < 2**31 and connection.scalar(sa.select(works.c.id).filter_by(id=work_id))):
             raise NotAllowed(
@@ -163,14 +168,10 @@ def _read(
             assignments.require_questions(terms, at)
         part = terms.assignment.document.part(mark.part)
         rules = terms.rules(at, part)
-    return _Read(
-        Work(work_id, page, problems.load(digest), origin, boxes_from_json(boxes), rules, part, version),
-        terms,
-        override,
-        mark,
-        table_id,
-        (row, rules),
-    )
+    if earlier and (row, rules) == (earlier.row, earlier.work.rules):
+        return earlier
+    work = Work(work_id, page, problems.load(digest), origin, boxes_from_json(boxes), rules, part, version)
+    return _Read(work, terms, override, mark, table_id, row)
 
 
 def _parameters(person: Person, work_id: int, at: datetime) -> dict[str, object]:
@@ -195,8 +196,8 @@ def _change(
             if connection.dialect.name != "sqlite":
                 # A query that waits for a lock sees joined rows as they were before it waited.
                 connection.execute(_LOCK_STANDING, _parameters(person, work_id, arrived))
-            grounds, read = read.grounds, _read(connection, person, work_id, _LOCKED_ROW, arrived)
-            if read.grounds == grounds:
+            earlier, read = read, _read(connection, person, work_id, _LOCKED_ROW, arrived, earlier=read)
+            if read is earlier:
                 _save(connection, person, read, after, arrived)
                 return replace(after, version=after.version + 1)
 

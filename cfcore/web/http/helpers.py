@@ -103,5 +103,5 @@ def _get_ready() -> None:
 
 def _outcomes(calls: _Calls) -> list[Any]:
     _get_ready()
-    with connections.unflushed():
+    with connections.unflushed(), connections.reusing():
         return [background.outcome(call) for call in calls]

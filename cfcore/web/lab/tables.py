@@ -1,8 +1,7 @@
 """The page's tables, and what stands for an asked cell in them."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache
-from itertools import starmap
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -64,29 +63,26 @@ def grid_html(
     def shown(entry: Entry) -> Markup:
         if entry is None or entry not in mirrors:
             colour = tint(values[entry], *grid.heat) if entry and grid.heat else ""
-            return _printed(grid.printed(entry, values), colour)
+            return _drawn("printed", grid.printed(entry, values), colour)
         # A symmetric cell has two places, and its box goes in the first.
-        return unplaced.pop(entry, None) or parts.mirror(entry, mirrors[entry])
+        return unplaced.pop(entry, None) or _drawn("mirror", entry, mirrors[entry])
 
-    lines = [[(_name_of(entry), shown(entry)) for entry in row] for row in grid.entries]
     if grid.rows == ("",):
-        return Markup(parts.strip(grid, lines[0]))
-    return Markup(parts.grid(grid, [Markup("".join(starmap(_table_cell, line))) for line in lines]))
-
-
-# Tables are most of a lab's page, and a whole class's problems have the same few entries.
-
-
-@lru_cache(maxsize=2048)
-def _name_of(entry: Entry) -> str:
-    return entry.name if entry else ""
-
-
-@lru_cache(maxsize=2048)
-def _printed(text: str, colour: str) -> Markup:
-    return Markup(macros("grid.html").printed(text, colour))
+        entries = zip(grid.columns, grid.entries[0], strict=True)
+        items = (_drawn("strip_item", column, entry, shown(entry)) for column, entry in entries)
+        return Markup(parts.strip(grid, _joined(items)))
+    rows = (
+        (_drawn("row_head", row), _joined(_drawn("table_cell", entry, shown(entry)) for entry in entries))
+        for row, entries in zip(grid.rows, grid.entries, strict=True)
+    )
+    return Markup(parts.grid(_drawn("head", grid.caption, grid.columns, bool(grid.heat)), rows))
 
 
 @lru_cache(maxsize=4096)
-def _table_cell(name: str, content: Markup) -> Markup:
-    return Markup(macros("grid.html").table_cell(name, content))
+def _drawn(macro: str, *arguments: Hashable) -> Markup:
+    """Tables are most of a lab's page, and a whole class's problems have the same few pieces."""
+    return Markup(getattr(macros("grid.html"), macro)(*arguments))
+
+
+def _joined(pieces: Iterable[Markup]) -> Markup:
+    return Markup("".join(pieces))  # Markup's own join would escape each again

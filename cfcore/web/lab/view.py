@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from markupsafe import Markup
 
@@ -28,6 +28,7 @@ from cfcore.sheet.rounding import short
 from cfcore.sheet.steps import Step, rounding_rule, typed_in_tables
 from cfcore.sheet.words import listed
 from cfcore.web.http.addresses import prefix
+from cfcore.web.lab.summary import summary_of
 from cfcore.web.lab.tables import Mirror, grid_html, mirror
 from cfcore.web.ui.markup import macros
 
@@ -45,11 +46,6 @@ _RUNG_NAMES = {hints.HINT: "Hint", hints.BREAKDOWN: "Break it down", hints.SOLUT
 
 def _percent(share: float) -> str:
     return f"{short(100 * share, 1)}%"
-
-
-class _Asked(NamedTuple):
-    cell: Cell
-    box: Box
 
 
 class View:
@@ -102,29 +98,27 @@ class View:
         """The boxes named, as they now stand, and what follows from them elsewhere on the page."""
         parts = macros("box.html")
         asked = dict(zip(self.problem.ask, self.problem.asked, strict=True))
-        summary = macros("summary.html").summary(
-            self.work, [_Asked(cell, self.work.box(cell)) for cell in asked.values()]
-        )
+        boxes, summary = {name: self.work.box(name) for name in names}, summary_of(self.work)
         return {
             "boxes": {
                 name: {
-                    "status": self.work.box(name).status,
-                    "typed": self.work.box(name).typed,
-                    "rung": self.work.box(name).help,
-                    "span": self.work.box(name).span,
-                    "sources": self.work.box(name).sources,
+                    "status": box.status,
+                    "typed": box.typed,
+                    "rung": box.help,
+                    "span": box.span,
+                    "sources": box.sources,
                     "feedback": self.worded(parts.feedback(self, name)),
                     "next": self.worded(parts.next_help(self, asked[name])) if name in asked else "",
                     "mirror": mirror(self.work, asked[name])._asdict() if name in asked else None,
                 }
-                for name in names
+                for name, box in boxes.items()
             },
             "saved": {name: self.work.box(name).draft for name in self._names},
             "version": self.work.version,
             "closed": bool(self.rules.closed),
             "notice": self.notice,
-            "summary": "" if self.rules.held else self.worded(summary),
-            "done": sum(self.work.box(name).earned for name in asked),
+            "summary": "" if self.rules.held else self.worded(macros("summary.html").summary(summary)),
+            "done": summary.right,
             "known": sum(map(self.work.knows, asked.values())),
         }
 

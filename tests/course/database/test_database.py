@@ -13,7 +13,7 @@ from alembic.script import ScriptDirectory
 from cfcore.course import course
 from cfcore.course.accounts import people
 from cfcore.course.database import migrations
-from cfcore.course.database.connections import close, reading, transaction
+from cfcore.course.database.connections import close, engine, reading, reusing, transaction
 from cfcore.course.database.metadata import metadata
 from cfcore.course.database.outages import DatabaseDown
 from cfcore.course.database.schema import people as tables
@@ -98,3 +98,22 @@ def test_an_unknown_kind_of_database_is_named(monkeypatch):
     monkeypatch.setenv("CFLAB_DATABASE_URL", "mysql://localhost/cflab")
     with pytest.raises(InputError, match="must start with postgresql"):
         course.current()
+
+
+def test_a_reused_connection_sees_each_change_and_outlives_a_failure(database):
+    def count():
+        with reading() as connection:
+            return len(people.members(connection))
+
+    with reusing(), ThreadPoolExecutor(1) as another_thread:
+        assert count() == 0
+        another_thread.submit(make_person).result()
+        assert count() == 1
+        with pytest.raises(KeyError), transaction():
+            make_person()
+            raise KeyError
+        with reading() as outer, reading() as inner:
+            assert inner is not outer
+        make_person()
+        assert count() == another_thread.submit(count).result() == 2
+    assert engine().pool.checkedout() == 0
