@@ -12,10 +12,10 @@ from google.protobuf.message import DecodeError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.runtime import runtime, runtime_util
+
+from cfcore.web import streamlit_tuning
 
 LONGEST_TURN = 0.1  # seconds; a longer run may be waiting for a worker, and must not hold up the rest
-_PAUSE_FOR_EACH_PAGE = 30e-6  # seconds; with 1,000 open, sending takes 3% of the time and not 15%
 _LONGEST_ENDING = 200  # bytes; longer messages are not worth parsing
 
 
@@ -53,9 +53,7 @@ class PageRuns:
     @staticmethod
     def _count(change: int) -> None:
         PageRuns.open += change
-        # To send anything, Streamlit goes through every open page. It has no setting for how often.
-        pause = max(runtime_util.MESSAGE_FLUSH_INTERVAL_SECS, PageRuns.open * _PAUSE_FOR_EACH_PAGE)
-        vars(runtime)["MESSAGE_FLUSH_INTERVAL_SECS"] = pause
+        streamlit_tuning.pace_sending(PageRuns.open)
 
 
 class _Session:

@@ -16,6 +16,7 @@ from cfcore import background, memory
 from cfcore.course.accounts import sign_ins
 from cfcore.course.database.outages import DatabaseDown
 from cfcore.course.upkeep import downtime
+from cfcore.web import streamlit_tuning
 from cfcore.web.guard import Guard
 from cfcore.web.http.carried_guest import CarriedGuest
 from cfcore.web.http.sub_path import SubPath
@@ -50,6 +51,7 @@ chores = [(3600, sign_ins.tidy), (60, memory.forget_expired), *_gather("chores")
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     _allow_many_connections()
+    streamlit_tuning.read_theme_once()
     # No visitor should wait for pandas and SciPy to load, or for the experiment on real ratings.
     import_module("cfcore.web.real_data.sources").prepare()
     memory.collect_seldom()

@@ -196,9 +196,9 @@ def delete(actor: Person, assignment_id: int, *, with_work: bool = False) -> Non
 
 
 def require_opened(own: Terms, at: datetime) -> None:
-    if own.phase(at) == "draft":
+    if not own.assignment.published:
         raise NotAllowed(_NO_SUCH)
-    if own.phase(at) == "upcoming":
+    if at < own.opens_at:
         raise NotAllowed(f"This assignment opens on {dates.calendar().when(own.opens_at)}.")
 
 
@@ -226,11 +226,14 @@ def start(student: Person, assignment_id: int) -> None:
 
 def open_works(person: Person, assignment_id: int) -> list[int]:
     """The ids of a student's work on each part, or of a member of staff's preview."""
-    own = terms_for(person, assignment_id)
+    return works_under(person, terms_for(person, assignment_id)) or open_works(person, assignment_id)
+
+
+def works_under(person: Person, own: Terms) -> list[int]:
+    """The same, given their terms. Empty if the assignment has changed since those were read."""
     if not person.is_staff:
         require_questions(own, now())
-    page = PREVIEW if person.is_staff else ASSIGNED
-    return issuing.issue(own.assignment, person.id, page) or open_works(person, assignment_id)
+    return issuing.issue(own.assignment, person.id, PREVIEW if person.is_staff else ASSIGNED)
 
 
 def open_work(person: Person, assignment_id: int) -> int:

@@ -51,9 +51,11 @@ def document(call: Call) -> object:
         assert own.time_limit
         minutes = min(own.time_limit, own.ends_at - now()).total_seconds() // 60
         return state | {"html": macros("document.html").start(int(minutes))}
-    if student and not own.held(now()) and gradebook.standing(assignment.id, call.person).waiting == "close":
+    is_over = student and assignment.exam and not own.held(now())
+    if is_over and gradebook.standing(assignment.id, call.person).waiting == "close":
         exams.mark_one(assignment.id, call.person.id)  # rather than wait for their turn in the background
-    works = assignments.open_works(call.person, assignment.id)
+    if not (works := assignments.works_under(call.person, own)):
+        return document(call)
     keys = [part.key for part in assignment.document.parts]
     return state | {"html": document_html(assignment.document, dict(zip(keys, works, strict=True)))}
 
