@@ -103,7 +103,8 @@ def reading() -> Iterator[sa.Connection]:
     if (outer := getattr(_this_thread, "writing", None)) is not None:
         yield outer
         return
-    with _outages(), _connected() as connection, closing(connection.begin()):
+    # It ends in a commit, since at a rollback psycopg throws away its prepared statements.
+    with _outages(), _connected() as connection, connection.begin():
         if connection.dialect.name == "sqlite":
             # Straight to the driver, since this cannot fail and every request comes by here.
             connection.connection.cursor().execute("BEGIN")

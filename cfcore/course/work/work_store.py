@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.assignments import assignments
-from cfcore.course.assignments.assignments import TERMS_COLUMNS, UNDER_WAY
+from cfcore.course.assignments.assignments import TERMS_COLUMNS
 from cfcore.course.assignments.issuing import PREVIEW
 from cfcore.course.assignments.rules import Rules
 from cfcore.course.assignments.terms import Terms
@@ -33,7 +33,7 @@ _OWN_OR_SHARED = _OWN | ((works.c.id == sa.bindparam("work")) & works.c.table_id
 _STANDING = (standings.c.assignment_id == works.c.assignment_id) & (
     standings.c.person_id == works.c.person_id
 )
-_PAGES_MAY_BE_CLOSED = works.c.assignment_id.is_(None) & sa.exists().where(UNDER_WAY).correlate(None)
+_PAGES_MAY_BE_CLOSED = works.c.assignment_id.is_(None) & sa.exists().where(settings.c.published).correlate(None)
 # All that decides the rules comes in this one query, since every check and draft runs it.
 _ROW = (
     sa.select(
@@ -136,7 +136,7 @@ def _read(
     earlier: _Read | None = None,
 ) -> _Read:
     """The `earlier` reading itself, if nothing that it rested on has moved."""
-    row = connection.execute(query, _parameters(person, work_id, at)).first()
+    row = connection.execute(query, _parameters(person, work_id)).first()
     if earlier and row == earlier.row and earlier.table_id is None:  # a table's rules lie in other rows
         return earlier
     if row is None:
@@ -174,8 +174,8 @@ def _read(
     return _Read(work, terms, override, mark, table_id, row)
 
 
-def _parameters(person: Person, work_id: int, at: datetime) -> dict[str, object]:
-    return {"work": work_id if 0 < work_id < 2**31 else 0, "person": person.id, **assignments.instants(at)}
+def _parameters(person: Person, work_id: int) -> dict[str, object]:
+    return {"work": work_id if 0 < work_id < 2**31 else 0, "person": person.id}
 
 
 def _change(
@@ -195,7 +195,7 @@ def _change(
         with transaction() as connection:
             if connection.dialect.name != "sqlite":
                 # A query that waits for a lock sees joined rows as they were before it waited.
-                connection.execute(_LOCK_STANDING, _parameters(person, work_id, arrived))
+                connection.execute(_LOCK_STANDING, _parameters(person, work_id))
             earlier, read = read, _read(connection, person, work_id, _LOCKED_ROW, arrived, earlier=read)
             if read is earlier:
                 _save(connection, person, read, after, arrived)
