@@ -60,12 +60,13 @@ def _drawn_habits() -> tuple[Values, NDArray[np.int_], Values]:
     for habit, (named, steps, copying) in enumerate(_PLAIN):
         precisions[:, :, habit], precisions[: _SUM + 1, :, habit] = named, steps
         copies[habit], halves[habit] = copying, 0.5 + 1e-6
-    return precisions[:, :, _EVERY], copies[_EVERY], np.append(halves, [1e-6] * len(_CUTTING))
+    # Indexing, unlike `take`, would scatter each row of habits across memory.
+    return precisions.take(_EVERY, axis=2), copies[_EVERY], np.append(halves, [1e-6] * len(_CUTTING))
 
 
 _EVERY = np.array([*range(_ROUNDING), *_CUTTING])
 _PRECISIONS, _COPIES, _HALVES = _drawn_habits()
-_CHANCES = np.random.RandomState(1).random_sample((_PATTERNS, _ROUNDING))[:, _EVERY]
+_CHANCES = np.random.RandomState(1).random_sample((_PATTERNS, _ROUNDING)).take(_EVERY, axis=1)
 """From 0 to 1, by pattern and habit."""
 
 
@@ -84,7 +85,7 @@ class Worked:
 
     def rounded(self, sort: int) -> Worked:
         # The pattern follows from the number, so that a verdict never depends on what was asked before.
-        pattern = int(abs(self.values[0]) * 1e6) % _PATTERNS
+        pattern = int(abs(self.values.item(0)) * 1e6) % _PATTERNS
         return Worked(_to(_PRECISIONS[sort % _SORTS, pattern], self.values))
 
     def __float__(self) -> float:
@@ -130,7 +131,7 @@ class Worked:
         return Worked(np.sqrt(np.maximum(self.rounded(_SUM).values, 0))).rounded(_ROOT)
 
     def clip(self, low: float, high: float) -> Worked:
-        return Worked(self.values.clip(low, high))
+        return Worked(np.minimum(np.maximum(self.values, low), high))
 
     def at_least(self, threshold: float, then: float, otherwise: float) -> Worked:
         return Worked(arithmetic.at_least(self.values, threshold, then, otherwise))
