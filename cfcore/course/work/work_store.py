@@ -33,7 +33,8 @@ _OWN_OR_SHARED = _OWN | ((works.c.id == sa.bindparam("work")) & works.c.table_id
 _STANDING = (standings.c.assignment_id == works.c.assignment_id) & (
     standings.c.person_id == works.c.person_id
 )
-_PAGES_MAY_BE_CLOSED = works.c.assignment_id.is_(None) & sa.exists().where(settings.c.published).correlate(None)
+_ANY_PUBLISHED = sa.exists().where(settings.c.published).correlate(None)
+_PAGES_MAY_BE_CLOSED = works.c.assignment_id.is_(None) & _ANY_PUBLISHED
 # All that decides the rules comes in this one query, since every check and draft runs it.
 _ROW = (
     sa.select(
