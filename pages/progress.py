@@ -5,7 +5,7 @@ from cfcore.labs.examples import LABS
 from cfcore.web import sitemap
 from cfcore.web.cards import paths_open_to_visitor
 from cfcore.web.identity import visitor
-from cfcore.web.lab.page import new_problem
+from cfcore.web.lab.another import new_problem
 from cfcore.web.lab_link import open_in_lab
 from cfcore.web.ui import widgets
 

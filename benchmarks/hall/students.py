@@ -126,8 +126,9 @@ async def load_lab(browser, elements):
     mounted = [json.loads(e.bidi_component.json) for e in elements if e.HasField("bidi_component")]
     if not (paths := [data["path"] for data in mounted if "path" in data]):
         raise Refused(f"The page has no lab: {[e.alert.body for e in elements if e.HasField('alert')]}")
-    work_id = int(re.findall(r'data-work="(\d+)"', (await browser.call(paths[0]))["html"])[0])
-    return work_id, await browser.call(f"/api/work/{work_id}")
+    document = await browser.call(paths[0])
+    work = re.findall(r'data-work="(\d+)"', document["html"])[0]
+    return int(work), document.get("works", {}).get(work) or await browser.call(f"/api/work/{work}")
 
 
 async def sleep_until(instant):

@@ -19,6 +19,7 @@ from cfcore.course.upkeep import downtime
 from cfcore.web import streamlit_tuning
 from cfcore.web.guard import Guard
 from cfcore.web.http.carried_guest import CarriedGuest
+from cfcore.web.http.helpers import STOCK_EVERY, helpers
 from cfcore.web.http.sub_path import SubPath
 from cfcore.web.page_runs import PageRuns
 from cfcore.web.uploaded import Uploads
@@ -45,7 +46,18 @@ middleware = [
     Middleware(Uploads),
     Middleware(PageRuns),
 ]
-chores = [(3600, sign_ins.tidy), (60, memory.forget_expired), *_gather("chores")]
+
+
+def _look_for_a_hall() -> None:
+    helpers.take_stock(PageRuns.open)
+
+
+chores = [
+    (3600, sign_ins.tidy),
+    (60, memory.forget_expired),
+    (STOCK_EVERY, _look_for_a_hall),
+    *_gather("chores"),
+]
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from cfcore.course.work import practice
 from cfcore.labs.examples import LABS
 from cfcore.sheet.rounding import fixed
 from cfcore.sheet.steps import steps
-from cfcore.web.lab.page import new_problem
+from cfcore.web.lab.another import new_problem
 from tests.explain.test_worked import PROBLEMS
 from tests.people import make_person
 

@@ -130,10 +130,9 @@ def test_a_busy_server_hands_checks_to_helpers_and_outlives_them(database, clien
         return client.post(f"/api/work/{work_id}/check", json={"code": PROBLEM.code, "answers": answers})
 
     assert check({FIRST: "0.1"}).status_code == 200
-    started.take_stock()
-    assert started.for_work(work_id) is None
-    monkeypatch.setattr(page_runs.PageRuns, "open", helpers.MANY_PAGES)
-    started.take_stock()
+    started.take_stock(helpers.MANY_PAGES - 1)
+    assert started.for_sender("ann") is None
+    started.take_stock(helpers.MANY_PAGES)
     with monkeypatch.context() as patch:
         patch.setattr(work_store, "_read", None)
         patch.setattr(connections, "flush", flush := Mock())
@@ -150,12 +149,12 @@ def test_many_calls_start_the_helpers_and_a_quiet_spell_ends_their_work(monkeypa
     monkeypatch.setattr(helpers, "MANY_CALLS", 10 / 3600)
     started = helpers.Helpers(1)
     monkeypatch.setattr(started.all[0], "lane", Mock())
-    assert {started.for_work(work_id) for work_id in range(11)} == {None}
-    started.take_stock()
-    assert started.for_work(1) is started.all[0]
+    assert {started.for_sender(sender) for sender in range(11)} == {None}
+    started.take_stock(0)
+    assert started.for_sender(1) is started.all[0]
     monkeypatch.setattr(started, "_stay_until", 0)
-    started.take_stock()
-    assert started.for_work(1) is None
+    started.take_stock(0)
+    assert started.for_sender(1) is None
 
 
 def test_a_commit_waits_for_the_disk_and_does_so_without_the_lock(data_folder, monkeypatch):

@@ -9,12 +9,12 @@ const NAME = "answer";
 const FORBIDDEN = 403;
 
 export class Answer {
-  constructor(root, workId) {
+  constructor(root, workId, firstPage) {
     Object.assign(this, { workId, path: `/api/work/${workId}`, link: new Link(), body: element("div"), clash: element("div") });
     root.append(this.body, this.clash, this.link.banner);
     this.returned = () => this.drafts && this.catchUp();
     addEventListener("focus", this.returned);
-    this.attempt(async () => this.draw(await this.link.send(this.path)));
+    this.attempt(async () => this.draw(firstPage ?? (await this.link.send(this.path))));
   }
 
   close() {

@@ -43,13 +43,16 @@ export class Document {
   }
 
   draw(page) {
+    // Parts that were already drawn may have saved more since these pages were sent.
+    const firstPages = this.parts.length ? null : page.works;
     this.parts.forEach((part) => part.close());
     this.stage = page.stage;
     this.body.innerHTML = page.html;
     this.root.dataset.stage = page.stage;
     this.parts = [...this.body.querySelectorAll("[data-work]")].map((place) => {
       const work = Number(place.dataset.work);
-      return place.dataset.kind === "problem" ? new Lab(place, work, this.showWork, page.works?.[work]) : new Answer(place, work);
+      const firstPage = firstPages?.[work];
+      return place.dataset.kind === "problem" ? new Lab(place, work, this.showWork, firstPage) : new Answer(place, work, firstPage);
     });
     this.heard(page);
   }

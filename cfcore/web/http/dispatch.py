@@ -6,7 +6,7 @@ While a whole hall is at work, the brief calls too go to workers: see helpers.py
 
 import asyncio
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -25,6 +25,8 @@ Reply = tuple[bytes, int]
 """A body and its status."""
 Responder = Callable[[Request, bytes], Reply]
 """It must be something that can be pickled."""
+Shortcut = Callable[[Request, bytes], Reply | None]
+"""A responder that is always brief. Where it would have to wait, it gives None."""
 
 _TRAVELS = ("type", "method", "scheme", "path", "headers", "query_string", "path_params")
 
@@ -35,29 +37,30 @@ _LARGE = [Lane(niceness=0, most_waiting=math.inf, remembers=True) for _ in range
 _turns = Turns[Reply]()
 
 
-async def dispatch(respond: Responder, request: Request, *, waits: bool) -> Reply:
+async def dispatch(respond: Responder, request: Request, *, waits: bool, shortcut: Shortcut | None) -> Reply:
     """A call that `waits` may have to wait for a worker, so it keeps off the threads that checks need."""
     body, jar = await request.body(), request.cookies
     scope = {name: request.scope[name] for name in _TRAVELS}
     sender = jar.get(cookies.SIGN_IN), jar.get(cookies.GUEST)
-    if waits or "work" not in request.path_params:
-        answer = partial(
-            _in_thread, _WAITING if waits else _threads_for(scope), partial(respond, request, body)
-        )
-        return await _turns.take(sender, (scope, body), answer)
-    return await _turns.take(sender, (scope, body), partial(_on_work, respond, scope, body))
+    is_on_work = "work" in request.path_params and not waits
+    brief = partial(_unless_large, respond) if is_on_work else shortcut
+
+    async def answer() -> Reply:
+        if brief and (reply := await _briefly(partial(_reply, brief, scope, body), sender, scope)):
+            return reply
+        if not is_on_work:
+            return await _in_thread(
+                _WAITING if waits else _threads_for(scope), partial(respond, request, body)
+            )
+        lane = _LARGE[request.path_params["work"] % len(_LARGE)]  # always the same one, which has its key
+        job: Job[Reply] = lane.submit(partial(_reply, respond, scope, body))
+        return await asyncio.wrap_future(job.future)
+
+    return await _turns.take(sender, (scope, body), answer)
 
 
-async def _on_work(respond: Responder, scope: dict[str, Any], body: bytes) -> Reply:
-    if reply := await _briefly(partial(_unless_large, respond, scope, body), scope):
-        return reply
-    lane = _LARGE[scope["path_params"]["work"] % len(_LARGE)]  # always the same one, which has its key
-    job: Job[Reply] = lane.submit(partial(_reply, respond, scope, body))
-    return await asyncio.wrap_future(job.future)
-
-
-async def _briefly(call: Callable[[], Result], scope: dict[str, Any]) -> Result:
-    if helper := helpers.for_work(scope["path_params"]["work"]):
+async def _briefly(call: Callable[[], Result], sender: Hashable, scope: dict[str, Any]) -> Result:
+    if helper := helpers.for_sender(sender):
         # Any call may be repeated, and the health check must see an outage from this process.
         with suppress(WorkerLost, DatabaseDown):
             return await helper.answer(call)
@@ -72,9 +75,9 @@ async def _in_thread(threads: ThreadPoolExecutor, work: Callable[[], Result]) ->
     return await asyncio.get_running_loop().run_in_executor(threads, work)
 
 
-def _reply(respond: Responder, scope: dict[str, Any], body: bytes) -> Reply:
+def _reply(respond: Callable[[Request, bytes], Result], scope: dict[str, Any], body: bytes) -> Result:
     return respond(Request(scope), body)
 
 
-def _unless_large(respond: Responder, scope: dict[str, Any], body: bytes) -> Reply | None:
-    return None if sizes.is_large(scope["path_params"]["work"]) else _reply(respond, scope, body)
+def _unless_large(respond: Responder, request: Request, body: bytes) -> Reply | None:
+    return None if sizes.is_large(request.path_params["work"]) else respond(request, body)

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache, partial
 from importlib import import_module
 from typing import Any
@@ -12,7 +12,6 @@ from cfcore import background, memory
 from cfcore.background import Job, Lane, Result
 from cfcore.course.database import connections, problems
 from cfcore.sheet import remembered
-from cfcore.web.page_runs import PageRuns
 
 MANY_PAGES, MANY_CALLS = 300, 60
 """A hall is here when this many pages are open, or this many calls come in a second.
@@ -67,14 +66,14 @@ class Helpers:
         self._are_ready = False
         self._calls, self._since, self._stay_until = 0, time.monotonic(), 0.0
 
-    def for_work(self, work_id: int) -> Helper | None:
-        """The same work always goes to the same helper, which has its key."""
+    def for_sender(self, sender: Hashable) -> Helper | None:
+        """A browser always gets the same helper, which has the keys of its problems."""
         self._calls += 1
-        return self.all[work_id % len(self.all)] if self._are_ready else None
+        return self.all[hash(sender) % len(self.all)] if self._are_ready else None
 
-    def take_stock(self) -> None:
+    def take_stock(self, open_pages: int) -> None:
         now = time.monotonic()
-        if PageRuns.open >= MANY_PAGES or self._calls > MANY_CALLS * max(now - self._since, STOCK_EVERY):
+        if open_pages >= MANY_PAGES or self._calls > MANY_CALLS * max(now - self._since, STOCK_EVERY):
             self._stay_until = now + STAY_FOR
         self._calls, self._since = 0, now
         if not self.all or now >= self._stay_until:
@@ -99,7 +98,8 @@ helpers = Helpers(_CORES if _CORES > 1 else 0)
 @cache
 def _get_ready() -> None:
     import_module("cfcore.web.routes.lab")
-    import_module("cfcore.web.ui.markup").compile_templates()
+    import_module("cfcore.web.routes.documents")
+    import_module("cfcore.web.templating").compile_templates()
     connections.engine()
     memory.take_only(1 / _CORES)
     memory.collect_seldom()

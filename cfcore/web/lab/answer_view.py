@@ -3,16 +3,22 @@
 from collections.abc import Mapping
 from typing import Any
 
+from cfcore.course.accounts.people import Person
 from cfcore.course.work.work import Work
 from cfcore.documents.one_box import ANSWER
 from cfcore.documents.parts import Choice, Option, Written
 from cfcore.documents.problem_part import ProblemPart
 from cfcore.web.lab.view import View
-from cfcore.web.ui.markup import macros
+from cfcore.web.templating import macros
 
 
 def view_of(work: Work) -> View:
     return View(work) if isinstance(work.part, ProblemPart) else AnswerView(work)
+
+
+def first_page(work: Work, owner: Person) -> dict[str, Any]:
+    """All that a browser needs to draw the work. It files unsaved typing under the owner."""
+    return view_of(work).page() | {"owner": owner.id}
 
 
 class AnswerView(View):

@@ -6,17 +6,18 @@ from typing import Any
 
 from markupsafe import Markup
 
+from cfcore.course.accounts.people import Person
 from cfcore.course.assignments.rules import Rules
 from cfcore.course.work.work import Work
 from cfcore.documents import shipped
 from cfcore.documents.document import Copy, Document
 from cfcore.documents.outline import key_line
-from cfcore.web.lab.answer_view import view_of
-from cfcore.web.ui.markup import macros
+from cfcore.web.lab.answer_view import first_page, view_of
+from cfcore.web.templating import macros
 
 
 def document_html(document: Document, works: Mapping[str, int]) -> Markup:
-    """`works` has each part's work. The browser fetches those, and their routes check who is asking."""
+    """With a place for the work on each part, which the browser fills."""
     return Markup(macros("document.html").document(document, works))
 
 
@@ -25,11 +26,11 @@ def document_page(html: Markup) -> dict[str, Any]:
     return {"html": html, "stage": "checked", "seconds_left": None, "note": ""}
 
 
-def practice_page(work: Work, owner: int) -> dict[str, Any]:
+def practice_page(work: Work, owner: Person) -> dict[str, Any]:
     """A lab's document around someone's own problem. The work comes with it, which saves a request."""
     story = "folded" if work.submitted else "open"
     html = macros("document.html").document(shipped.lab(work.page), {work.part.key: work.id}, story=story)
-    return document_page(html) | {"works": {work.id: view_of(work).page() | {"owner": owner}}}
+    return document_page(html) | {"works": {work.id: first_page(work, owner)}}
 
 
 def preview_html(document: Document, copy: Copy) -> Markup:

@@ -1,32 +1,27 @@
 """Which work a lab's page shows."""
 
-from functools import cache, partial
+from functools import partial
 
 import streamlit as st
 
-from cfcore.course.accounts.people import Person
 from cfcore.course.database import problems
-from cfcore.course.work import fresh_problems, practice
-from cfcore.course.work.progress import progress
-from cfcore.course.work.work import Work
+from cfcore.course.work import practice
 from cfcore.documents import shipped
 from cfcore.labs.examples import LABS, example
-from cfcore.labs.options import asked_range
 from cfcore.sheet.problem import Problem
 from cfcore.web.identity import visitor
+from cfcore.web.lab import another
 from cfcore.web.ui import markup, widgets
 
 OWN_PROBLEM = "problem"
 """The page for a problem that belongs to none of the labs."""
-_asked_range = cache(asked_range)
 
 
 def show_lab(name: str) -> None:
     st.title(shipped.lab(name).title, anchor=False)
     st.write(LABS[name].summary)
     show_practice(name)
-    _, usual, _ = _asked_range(name)
-    fresh_problems.expect(name, usual)
+    another.expect(name)
     if notebook := example(name).family.notebook:
         st.download_button(
             "Download this lab as a Python notebook",
@@ -55,20 +50,3 @@ def show_practice(page: str) -> None:
         # The browser writes the address. Setting it here would add to the history, and so undo every Back.
         in_address = bool(linked) or page not in LABS or digest != example(page).digest
         markup.mount("practice", "lab", work=work_id, problem=digest, inAddress=in_address)
-
-
-def new_problem(person: Person, lab: str) -> Problem:
-    """Fewer cells are given as mastery grows."""
-    _, usual, most = _asked_range(lab)
-    asked = round(usual + (most - usual) * progress(person).mastery_of(lab) ** 2)
-    return fresh_problems.new_to(person, lab, asked)
-
-
-def open_another(person: Person, current: Work, wants_example: bool) -> tuple[int, str]:
-    """A new problem on the same page, or else its lab's example: the work's id and the problem's digest."""
-    page, method = current.page, practice.origin_of(current).method
-    if page not in LABS:
-        problem = fresh_problems.new_to(person, method)
-    else:
-        problem = example(page) if wants_example else new_problem(person, page)
-    return practice.open_problem(person, page, problem), problem.digest

@@ -14,7 +14,7 @@ from cfcore.sheet.cell import Cell
 from cfcore.sheet.layout import Entry, Grid
 from cfcore.sheet.rounding import fixed, written
 from cfcore.sheet.steps import typed_in_tables
-from cfcore.web.ui.markup import macros
+from cfcore.web.templating import macros
 
 _LARGEST_SHOWN = 1000
 _JUDGED = ("correct", "carried", "wrong")

@@ -30,7 +30,7 @@ from cfcore.sheet.words import listed
 from cfcore.web.http.addresses import prefix
 from cfcore.web.lab.summary import summary_of
 from cfcore.web.lab.tables import Mirror, grid_html, mirror
-from cfcore.web.ui.markup import macros
+from cfcore.web.templating import macros
 
 GIVENS = "ratings"
 """The key of the first table that stays in view."""

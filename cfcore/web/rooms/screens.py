@@ -17,7 +17,7 @@ from cfcore.explain.worked import on_paper, worked
 from cfcore.web.lab.tables import grid_html
 from cfcore.web.lab.view import View
 from cfcore.web.rooms.reach import Reach, qr_code
-from cfcore.web.ui.markup import macros
+from cfcore.web.templating import macros
 
 HOST_PIECES = ("head", "door", "timers", "hands", "tables", "questions", "mistakes", "answers", "records")
 

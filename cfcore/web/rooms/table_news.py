@@ -15,7 +15,7 @@ from cfcore.course.rooms.seats import Seat
 from cfcore.course.work.table_work import REMOVED
 from cfcore.errors import InputError, NotAllowed
 from cfcore.sheet.problem_file import read_json
-from cfcore.web.identity import person_of
+from cfcore.web.http.senders import person_of
 from cfcore.web.rooms.watching import Sight, Watcher, look
 
 _watcher = Watcher()

@@ -14,8 +14,8 @@ from cfcore.course.mail import smtp
 from cfcore.errors import InputError, NotAllowed
 from cfcore.web.http import cookies
 from cfcore.web.http.responses import download, plain_page, sign_in_url
+from cfcore.web.http.senders import person_of
 from cfcore.web.http.sign_in_forms import Form, local_path, signed_in, with_form
-from cfcore.web.identity import person_of
 
 # A class that signs in together queues here, which bounds Argon2's memory and leaves time for checks.
 _HASHING = CapacityLimiter(2)

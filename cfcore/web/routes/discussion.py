@@ -2,8 +2,8 @@
 
 from cfcore.course import course
 from cfcore.course.work import reflections
+from cfcore.web.http.calls import Call, json_route
 from cfcore.web.lab.document_view import document_html, document_page
-from cfcore.web.routes.lab import Call, json_route
 
 
 def documents(call: Call) -> object:

@@ -1,21 +1,18 @@
-"""What the document and editor components call."""
+"""What the document component calls."""
 
 from typing import Any
 
-from cfcore.course.assignments import assignments, dates
+from cfcore.course.assignments import assignments, dates, issuing
+from cfcore.course.assignments.issuing import ASSIGNED
 from cfcore.course.assignments.terms import Terms
 from cfcore.course.database.connections import now
 from cfcore.course.marks import exams, gradebook
 from cfcore.course.upkeep import downtime
-from cfcore.course.work import practice, work_store
-from cfcore.documents.faults import Fault
-from cfcore.documents.reading import read_document
-from cfcore.web.documents.drawing import sample_copy
-from cfcore.web.lab.document_view import document_html, practice_page, preview_html
-from cfcore.web.routes.lab import Call, json_route
-from cfcore.web.studio.access import admitted
-from cfcore.web.teaching.parts import counted
-from cfcore.web.ui.markup import macros
+from cfcore.course.work import practice, sizes, work_store
+from cfcore.web.http.calls import Call, json_route
+from cfcore.web.lab.answer_view import first_page
+from cfcore.web.lab.document_view import document_html, practice_page
+from cfcore.web.templating import macros
 
 
 def _terms(call: Call) -> Terms:
@@ -51,13 +48,37 @@ def document(call: Call) -> object:
         assert own.time_limit
         minutes = min(own.time_limit, own.ends_at - now()).total_seconds() // 60
         return state | {"html": macros("document.html").start(int(minutes))}
-    is_over = student and assignment.exam and not own.held(now())
-    if is_over and gradebook.standing(assignment.id, call.person).waiting == "close":
+    if student and _awaits_marking(call, own):
         exams.mark_one(assignment.id, call.person.id)  # rather than wait for their turn in the background
     if not (works := assignments.works_under(call.person, own)):
         return document(call)
-    keys = [part.key for part in assignment.document.parts]
-    return state | {"html": document_html(assignment.document, dict(zip(keys, works, strict=True)))}
+    return state | {"html": _html(own, works)}
+
+
+def ready_document(call: Call) -> object:
+    """With each part's first page, which saves requests. None if there is drawing or marking to do first."""
+    own, student = _terms(call), call.person
+    if student.is_staff or own.must_start(now()) or _awaits_marking(call, own):
+        return None
+    state, assignment = _clock(call, own), own.assignment
+    if not (works := issuing.work_ids(assignment_id=assignment.id, person_id=student.id, page=ASSIGNED)):
+        return None
+    pages = {
+        work: first_page(work_store.load(student, work), student)
+        for work in works
+        if not sizes.is_large(work)
+    }
+    return state | {"html": _html(own, works), "works": pages}
+
+
+def _html(own: Terms, works: list[int]) -> str:
+    read = own.assignment.document
+    return document_html(read, {part.key: work for part, work in zip(read.parts, works, strict=True)})
+
+
+def _awaits_marking(call: Call, own: Terms) -> bool:
+    is_over = own.assignment.exam and not own.held(now())
+    return is_over and gradebook.standing(own.assignment.id, call.person).waiting == "close"
 
 
 def start(call: Call) -> object:
@@ -68,25 +89,13 @@ def start(call: Call) -> object:
 def practice_document(call: Call) -> object:
     work = work_store.load(call.person, call.work_id)
     practice.origin_of(work)  # which refuses any work but practice
-    return practice_page(work, call.person.id)
-
-
-def preview(call: Call) -> object:
-    admitted(call.person)
-    text = call.take("text", str)
-    try:
-        read = read_document(text)
-        html = preview_html(read, sample_copy(text))
-    except Fault as fault:
-        return {"line": fault.line, "fault": fault.reason}
-    return {"html": html, "summary": f"{counted(len(read.parts), 'part')}, {counted(read.points, 'point')}."}
+    return practice_page(work, call.person)
 
 
 routes = [
-    json_route("GET", "/api/assignments/{assignment:int}", document, waits=True),
+    json_route("GET", "/api/assignments/{assignment:int}", document, waits=True, if_ready=ready_document),
     json_route("GET", "/api/assignments/{assignment:int}/clock", clock),
     json_route("POST", "/api/assignments/{assignment:int}/start", start, waits=True),
     json_route("GET", "/api/work/{work:int}/document", practice_document),
-    json_route("POST", "/api/documents/preview", preview, waits=True),
 ]
 chores = [(3, exams.mark_closed), (downtime.BEAT_SECONDS, downtime.note_serving)]

@@ -7,7 +7,7 @@ from cfcore.course.marks.writing import Item, Script
 from cfcore.documents.parts import RubricItem
 from cfcore.errors import InputError
 from cfcore.sheet.rounding import rounded
-from cfcore.web.routes.lab import Call, json_route
+from cfcore.web.http.calls import Call, json_route
 from cfcore.web.ui import typed
 
 

@@ -10,7 +10,7 @@ from starlette.routing import Route
 from cfcore.course.assignments import assignments
 from cfcore.errors import InputError
 from cfcore.sheet.problem_file import read_json
-from cfcore.web.identity import person_of
+from cfcore.web.http.senders import person_of
 from cfcore.web.pipeline import choices, sections
 
 # A student's own matrix can be fifty times the work of an example, so each kind queues apart, and apart from

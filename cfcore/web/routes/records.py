@@ -13,7 +13,7 @@ from cfcore.course.accounts.people import STAFF, Person
 from cfcore.course.records import backup, grade_files, next_term, personal, staff_log
 from cfcore.errors import InputError
 from cfcore.web.http.responses import download
-from cfcore.web.identity import person_of
+from cfcore.web.http.senders import person_of
 from cfcore.web.records.grade_files import orders
 
 

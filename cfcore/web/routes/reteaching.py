@@ -6,7 +6,7 @@ from starlette.routing import Route
 
 from cfcore.course.reteaching.attempts_file import attempts_csv
 from cfcore.web.http.responses import download
-from cfcore.web.identity import person_of
+from cfcore.web.http.senders import person_of
 
 
 def attempts(request: Request) -> Response:

@@ -13,12 +13,12 @@ from cfcore.course.rooms import credit, downloads, questions, rooms, seats
 from cfcore.course.rooms.rooms import Room
 from cfcore.documents.reading import MOST_POINTS
 from cfcore.errors import InputError, NotAllowed
+from cfcore.web.http.calls import Call, json_route
 from cfcore.web.http.responses import download
-from cfcore.web.identity import person_of
+from cfcore.web.http.senders import person_of
 from cfcore.web.rooms.reach import reach
 from cfcore.web.rooms.screens import Screen
 from cfcore.web.rooms.shell import shell
-from cfcore.web.routes.lab import Call, json_route
 from cfcore.web.studio.access import admitted
 from cfcore.web.ui import typed
 

@@ -10,13 +10,13 @@ from cfcore.course.accounts.people import Person, SignInNeeded
 from cfcore.course.rooms import codes, questions, rooms, seats, tables
 from cfcore.course.rooms.rooms import Room
 from cfcore.errors import InputError, NotAllowed
+from cfcore.web.http.calls import Call, json_route
 from cfcore.web.http.responses import plain_page, sign_in_url
+from cfcore.web.http.senders import person_of
 from cfcore.web.http.sign_in_forms import Form, with_form
-from cfcore.web.identity import person_of
 from cfcore.web.lab.document_view import document_html, document_page
 from cfcore.web.rooms.shell import shell
 from cfcore.web.rooms.table_news import news, seated
-from cfcore.web.routes.lab import Call, json_route
 
 _JOINING = CapacityLimiter(2)
 """A new table draws its problems. A hall that joins at once must leave threads for those who are checking."""

@@ -6,7 +6,7 @@ from starlette.routing import Route
 
 from cfcore.course.work import saved_sets
 from cfcore.web.failures import refusal
-from cfcore.web.identity import person_of
+from cfcore.web.http.senders import person_of
 from cfcore.web.studio.access import admitted
 from cfcore.web.studio.file_store import DOWNLOADS
 

@@ -2,12 +2,12 @@
 
 from cfcore.course.reteaching.misconceptions import Misconception, WrongOption
 from cfcore.explain.worked import on_paper, worked
+from cfcore.web import templating
 from cfcore.web.lab.tables import grid_html
-from cfcore.web.ui import markup
 
 
 def example_html(found: Misconception, title: str) -> str:
-    macros = markup.macros("reteach.html")
+    macros = templating.macros("reteach.html")
     if isinstance(found, WrongOption):
         return str(macros.wrong_option(found, title))
     problem = found.problem

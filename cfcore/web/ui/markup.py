@@ -6,13 +6,8 @@ from typing import Any
 from zlib import crc32
 
 import streamlit as st
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from cfcore.explain.mathml import as_html, formula_html
-from cfcore.explain.prose import prose_html
-from cfcore.sheet.rounding import fixed, short
 from cfcore.web.http import assets
-from cfcore.web.http.addresses import address
 
 # The script proper is a file that the browser keeps, so each visit carries only these lines.
 _LOADER = f"""
@@ -22,12 +17,6 @@ export default function (component) {{
   return () => mounted.then((unmount) => unmount());
 }}
 """
-
-_FOLDERS = ChoiceLoader([PackageLoader("cfcore.web.lab"), PackageLoader("cfcore.web.rooms")])
-_templates = Environment(loader=_FOLDERS, autoescape=True, undefined=StrictUndefined)
-_templates.globals |= {
-    helper.__name__: helper for helper in (address, fixed, short, as_html, formula_html, prose_html)
-}
 
 
 @cache
@@ -57,14 +46,3 @@ def listen(widget: str, event: str) -> object:
 def show(html: str, key: str | None = None) -> None:
     """HTML that we built and escaped ourselves. Unlike `st.html`, this keeps MathML."""
     mount("html", key, html=str(html))
-
-
-@cache
-def macros(template: str) -> Any:
-    return _templates.get_template(template).module
-
-
-def compile_templates() -> None:
-    """Ahead of time, so that no student's first page or check waits for it."""
-    for template in _templates.list_templates():
-        _templates.get_template(template)
