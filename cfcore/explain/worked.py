@@ -59,7 +59,8 @@ class _OnPaper(dict[Cell, float]):
         self.exact = exact
 
     def __missing__(self, cell: Cell) -> float:
-        return float(Page(self.exact, ())[cell] if cell.kind.sums_printed else self.exact[cell])
+        self[cell] = value = float(Page(self.exact, ())[cell] if cell.kind.sums_printed else self.exact[cell])
+        return value
 
 
 @remembered

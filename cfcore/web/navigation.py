@@ -10,6 +10,7 @@ from cfcore import hosting
 from cfcore.course import course
 from cfcore.course.accounts.people import Person, Role
 from cfcore.course.assignments import assignments
+from cfcore.course.assignments.assignment import CLOSABLE
 from cfcore.course.database.outages import DatabaseDown
 from cfcore.errors import NotAllowed
 from cfcore.web import failures, page_runs, sitemap
@@ -29,21 +30,19 @@ _NOBODY = Person(0, "guest", "Guest")
 def main() -> None:
     # Set before the menu, or Streamlit fetches each page's icon from Google for the browser's tab.
     st.set_page_config(page_icon=_LOGO, layout="wide")
-    person, in_course, closed = _NOBODY, False, set[str]()
+    person, in_course = _NOBODY, False
     trouble: Exception | None = None
     try:
         in_course = course.current() is not None
         person = visitor()
-        closed = assignments.closed_pages(person) if in_course else closed
     except (NotAllowed, DatabaseDown) as error:
         trouble = error  # the menu is still drawn, so that the address stays as it is
 
     entries = sitemap.entries() | _plain_pages(person.role, in_course)
-    objections = {path: entry.objection(person, in_course, closed) for path, entry in entries.items()}
     menus: dict[str, list[st.Page]] = {}
     for path, entry in entries.items():
         heading = widgets.plain(person.name) if path in ("account", "sign-out") else ""
-        in_menu = person.role in entry.in_menu_of and not objections[path]
+        in_menu = person.role in entry.in_menu_of and not entry.objection(person, in_course)
         menus.setdefault(heading, []).append(entry.page(in_menu))
     page = st.navigation(menus, position="top")
 
@@ -58,7 +57,7 @@ def main() -> None:
         if st.session_state.get("_came_from") != widgets.here():
             editing.forget()
         st.session_state["_came_from"] = widgets.here()
-        if refusal := trouble or objections[page.url_path]:
+        if refusal := trouble or _refusal(entries[page.url_path], person, in_course):
             st.title(page.title, anchor=False)
             failures.show(refusal)
             return
@@ -68,6 +67,14 @@ def main() -> None:
         page.run()
     except failures.EXPECTED as error:
         failures.show(error)
+
+
+def _refusal(entry: Entry, person: Person, in_course: bool) -> Exception | None:
+    try:
+        closed = assignments.closed_pages(person) if in_course and entry.path in CLOSABLE else ()
+    except DatabaseDown as down:
+        return down
+    return entry.objection(person, in_course, closed)
 
 
 def _warn_of_wiping(in_course: bool, at_home: bool) -> None:

@@ -4,7 +4,7 @@ The menu has only a few places. Every other page has a card on Labs or on Teach,
 to the menu.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from copy import copy
 from dataclasses import dataclass
 from enum import Enum
@@ -64,7 +64,7 @@ class Entry:
     def script(self) -> Path:
         return SITE / "pages" / f"{self.path.replace('-', '_') or 'home'}.py"
 
-    def objection(self, person: Person, in_course: bool, closed: set[str]) -> NotAllowed | None:
+    def objection(self, person: Person, in_course: bool, closed: Collection[str] = ()) -> NotAllowed | None:
         """Why this person may not open it, if they may not."""
         if not in_course:
             return NotAllowed(course.NO_COURSE) if self.needs_course else None

@@ -2,4 +2,4 @@
 
 from cfcore.course.assignments import issuing_ahead
 
-chores = [(3, issuing_ahead.issue_ahead)]
+chores = [(1, issuing_ahead.issue_ahead)]
