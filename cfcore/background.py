@@ -4,6 +4,7 @@ A job is a function that can be pickled with its arguments and result. Keep Stre
 since the worker has to import that.
 """
 
+import gc
 import math
 import os
 import pickle
@@ -33,6 +34,7 @@ LONGEST_JOB = 600  # seconds
 LONGEST_IDLE = 300  # seconds; then a worker ends, and gives its memory back
 _BULKY = 4 * 2**20  # bytes of parcels; a worker that has read more ends at once, for the same reason
 _BETWEEN_REPORTS = 0.1  # seconds
+_BETWEEN_COLLECTIONS = 10_000  # objects; at the usual 700, collecting is a sixth of a large check
 
 
 class WorkerLost(InputError):
@@ -252,6 +254,7 @@ def _serve(niceness: int, remembers: bool) -> None:
     if sys.platform != "win32":
         os.nice(niceness)
     memory.take_only(memory.A_WORKERS_PART)
+    gc.set_threshold(_BETWEEN_COLLECTIONS)
     with suppress(EOFError, BrokenPipeError):
         while True:
             _do(_server, *pickle.load(sys.stdin.buffer))

@@ -68,10 +68,17 @@ _EVERY = np.array([*range(_ROUNDING), *_CUTTING])
 _PRECISIONS, _COPIES, _HALVES = _drawn_habits()
 _CHANCES = np.random.RandomState(1).random_sample((_PATTERNS, _ROUNDING)).take(_EVERY, axis=1)
 """From 0 to 1, by pattern and habit."""
+_HALVES_ON_THE_PAGE = _HALVES[_EVERY]
+"""A page rounds its numbers, even for someone who cuts their own short."""
 
 
 def _to(precision: Values | float, values: Values, halves: Values = _HALVES) -> Values:
-    return np.copysign(np.floor(np.abs(values) * precision + halves) / precision, values)
+    """Most of the habits' time goes here, so it works in place."""
+    units = np.abs(values) * precision
+    units += halves
+    units = np.floor(units, units)
+    units /= precision
+    return np.copysign(units, values, units)
 
 
 class Worked:
@@ -179,7 +186,7 @@ class HabitSheet(Sheet):
         if result is None or cell.kind.choice or not (cell.kind.printed_as or cell in self._on_the_page):
             return result
         copies = (_FITTED if cell.kind.printed_as else _EVERYTHING) <= _COPIES
-        return Worked(np.where(copies, _to(_TWO, result.values[0], _HALVES[_EVERY]), result.values))
+        return Worked(np.where(copies, _to(_TWO, result.values[0], _HALVES_ON_THE_PAGE), result.values))
 
     def values_of(self, cell: Cell) -> Values:
         """What each habit of rounding gives."""

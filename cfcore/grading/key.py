@@ -97,6 +97,10 @@ class Key:
         """The sheet under a mistake. With many questions it is kept, or each would redo the steps before."""
         if (made := self._made.get((type(sheet), mistake))) is None:
             made = sheet.making(mistake)
+            if self.parent and sheet.parent is not None and made.first_changed < sheet.first_changed:
+                # Up to the first pinned answer, the mistake does here just what it does on the parent key.
+                made.parent = self.parent._making(sheet.parent, mistake)
+                made.first_changed = sheet.first_changed
             if len(self.problem.ask) > _MANY_QUESTIONS:
                 self._made[type(sheet), mistake] = made
         return made

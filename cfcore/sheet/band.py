@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import ceil, floor, inf, sqrt
 
 from cfcore.recommender.arithmetic import EPSILON
@@ -84,8 +85,7 @@ class Band:
     __rmul__ = __mul__
 
     def __pow__(self, power: int) -> Band:
-        size = abs(self)
-        return _maybe_rounded(size.value**power, size.low**power, size.high**power)
+        return _raised(self.value, self.low, self.high, power)
 
     def __truediv__(self, other: Band | float) -> Band:
         top, bottom = self.maybe_rounded(), as_band(other).maybe_rounded()
@@ -123,6 +123,12 @@ class Band:
 
 def as_band(number: Band | float) -> Band:
     return number if isinstance(number, Band) else Band(number, number, number)
+
+
+@lru_cache(maxsize=4096)  # a value is squared again for every row that its own is compared with
+def _raised(value: float, low: float, high: float, power: int) -> Band:
+    size = abs(Band(value, low, high))
+    return _maybe_rounded(size.value**power, size.low**power, size.high**power)
 
 
 def _maybe_rounded(value: float, low: float, high: float) -> Band:

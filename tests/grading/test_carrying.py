@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 import cfcore
+from cfcore.families.neighbourhood.similarities import every_similarity
+from cfcore.grading.carrying import own_keys
+from cfcore.grading.key import Key
 from cfcore.labs.generator import generate_set
 from cfcore.sheet.sheet import Sheet, as_value
 from tests.families.neighbourhood.test_any_method import draw
@@ -141,3 +144,17 @@ def test_a_verdict_does_not_depend_on_what_was_marked_with_it(lab):
             assert cfcore.grade(problem, {name: answer}, earlier=answers)[name] == together[name]
             statuses.add(together[name].status)
     assert statuses >= {"correct", "carried", "wrong"}
+
+
+def test_a_mistake_gives_the_same_whether_or_not_its_early_steps_are_shared_with_the_right_key():
+    problem = LECTURE.asking([*LECTURE.asked, *every_similarity(LECTURE)])
+    slips = dict.fromkeys(every_similarity(problem)[:3], 0.31)
+    predictions = [cell for cell in problem.asked if cell.kind.name == "predict"]
+    for own in own_keys(Key.of(problem), problem.stage(predictions[0]), slips, slips):
+        for cell in predictions:
+            made = own.mistaken(cell)
+            assert any(mistake.changes == "baseline" for mistake in own.catalogue(cell)) and made
+            for mistake, value in made:
+                assert value == own.exact.making(mistake)[cell]
+                alone = own.habits.making(mistake).values_of(cell)
+                assert list(own.mistaken_habits(cell, mistake)) == list(alone)
