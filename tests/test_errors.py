@@ -60,7 +60,7 @@ def test_a_route(error, monkeypatch, caplog):
 @each_error
 def test_a_form_on_a_page(error, monkeypatch, caplog):
     ta = make_person("ta")
-    monkeypatch.setattr(identity, "_identify", lambda _: ta)
+    monkeypatch.setattr(identity, "holder_of", lambda _: ta)
     monkeypatch.setattr(reflections, "set_prompts", Mock(side_effect=error))
     draw = partial(run_path, str(SITE / "pages/reflections.py"))
     app = AppTest.from_function(page, args=(draw,), default_timeout=60).run()

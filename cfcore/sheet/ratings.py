@@ -57,7 +57,7 @@ class RatingsProblem(Problem):
         }
         return fields | {"held_out": [list(pair) for pair in self.held_out]} if self.held_out else fields
 
-    @property
+    @cached_property
     def givens(self) -> Grid:
         return self.ratings_grid(self.users, self.items)
 

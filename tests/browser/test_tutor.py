@@ -4,6 +4,13 @@ import re
 
 from playwright.sync_api import expect
 
+import cfcore
+from cfcore.course.database import problems
+from cfcore.course.database.connections import transaction
+from cfcore.explain.needs import needs
+from cfcore.families.neighbourhood.predictions import PREDICT
+from cfcore.families.neighbourhood.similarities import every_similarity
+from cfcore.web.lab.view import View
 from tests.browser.harness import accessibility_faults
 from tests.browser.lab import answer, box, field
 
@@ -60,3 +67,22 @@ def test_a_confused_student_on_a_phone(new_server, open_page):
     page.keyboard.press("Enter")
     server.start()
     expect(field(page, "score(M1)")).to_have_attribute("data-status", "correct")
+
+
+def test_every_box_of_a_long_problem_gets_its_own_numbers(server, open_page):
+    drawn = cfcore.generate("neighbourhood", 1, items=6)
+    problem = drawn.asking([*every_similarity(drawn), *(PREDICT(*pair) for pair in drawn.blanks)])
+    with transaction() as connection:
+        problems.store(connection, problem, shared=True)
+    page = open_page(server, viewport=KEYBOARD_UP, has_touch=True, is_mobile=True)
+    page.goto(f"/problem?problem={problem.digest}")
+    assert len(problem.ask) > View.NEEDS_SENT
+    for cell in (problem.asked[-1], problem.asked[0], problem.asked[-1]):
+        box(page, cell.name).focus()
+        shown = page.locator(".reference [data-needs]:visible")
+        expect(shown).to_have_attribute("data-needs", cell.name)
+        wanted = {each.name for grid in needs(problem, cell).tables for each in grid.cells()}
+        held = shown.locator("[data-holds]").evaluate_all("all => all.map(it => it.dataset.holds)")
+        assert set(held) - {""} == wanted
+    fetches = "performance.getEntriesByType('resource').filter(it => it.name.includes('/needs?')).length"
+    assert page.evaluate(fetches) == 1

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from cfcore.course.assignments import assignments
+from cfcore.course.assignments import assignments, issuing
 from cfcore.course.database.connections import now
 from cfcore.course.marks import extensions, from_paper, gradebook, regrades, writing
 from cfcore.course.records import backup, next_term, personal
@@ -212,3 +212,18 @@ def test_marks_from_paper_enter_the_gradebook(database):
     assert [note.partition(":")[0] for note in notes] == ["Twin", "Nobody", "Cy"]
     from_paper.enter(ta, week.id, entries)
     assert gradebook.all_points() == {week.id: {ann.id: 5, bo.id: 0}}
+
+
+def test_a_document_brings_its_parts_once_they_are_drawn_and_never_before_an_exam_starts(sit):
+    ann = sit(set_document())
+    first = ann.document().json()
+    again = ann.document().json()
+    assert "works" not in first and again["html"] == first["html"]
+    assert list(again["works"].values()) == [ann.page(part) for part in (1, 2, 3, 4)]
+    assert {ann.call(f"{ann.path(part)}/needs?cell=answer").status_code for part in (1, 2, 3, 4)} == {400}
+
+    bo = sit(set_document(exam=True, minutes=30))
+    issuing.issue(bo.assignment, bo.student.id)
+    assert "works" not in bo.document().json() and "Emma" not in bo.heard[-1]
+    bo.document("/start", {})
+    assert "Emma" in str(bo.document().json()["works"])

@@ -62,7 +62,11 @@ def test_right_and_wrong_answers_look_alike_until_the_close(sit, wait):
                 sitter.call(f"{path}/pictures?step={step}")
                 for step in ("similarities", "predictions", "ending")
             ]
-            refused += [sitter.call(f"{path}/working?cell={cell}") for cell in ("sim(Emma,Dune)", "answer")]
+            refused += [
+                sitter.call(f"{path}/{aid}?cell={cell}")
+                for aid in ("working", "needs")
+                for cell in ("sim(Emma,Dune)", "answer")
+            ]
             for action in ("help", "guess", "ask-all", "another", "start-over"):
                 asked = {"cell": "sim(Emma,Dune)", "rung": 1, "step": "similarities", "option": ""}
                 refused.append(

@@ -82,7 +82,7 @@ def test_any_problem_is_solved_marked_and_explained():
         for habit in honest_habits(erratic=1):
             assert set(statuses(problem, student(data, habit).answers())) <= fair, (data, habit)
         for cell in problem.asked:
-            assert worked(problem, cell).lines and needs(problem)[cell].tables
+            assert worked(problem, cell).lines and needs(problem, cell).tables
             assert all(problem.cell(part.name) == part for part in parts(problem, cell))
         assert [tutor.why(problem, step.topic) for step in steps(problem)] and workbooks(problem)
         assert problem.family.ending(Sheet(problem), lambda cell: True, "3")

@@ -100,6 +100,7 @@ ROUTES = {
     "GET /api/work/{work}/boxes": (OWNER, 200),
     "GET /api/work/{work}/pictures?step=similarities": (OWNER, 200),
     "GET /api/work/{work}/working?cell=sim(M1,M3)": (set(), None),  # until solutions are released
+    "GET /api/work/{work}/needs?cell=sim(M1,M3)": (OWNER, 200),
     "GET /api/work/{practice}/working?cell=sim(M1,M3)": (OWNER, 200),
     "POST /api/work/{work}/check": (OWNER, 200),
     "POST /api/work/{work}/drafts": (OWNER, 200),

@@ -18,6 +18,6 @@ def test_a_session_forgets_everything_when_someone_else_takes_it_over(monkeypatc
     visits = [(1, "ta", "Nik"), (1, "ta", "Nikos"), (2, "ta", "Ada"), (2, "student", "Ada, demoted")]
     shown = []
     for visit in visits:
-        monkeypatch.setattr(identity, "_identify", lambda _, visit=visit: Person(*visit))
+        monkeypatch.setattr(identity, "holder_of", lambda _, visit=visit: Person(*visit))
         shown.append(page.run().text[0].value)
     assert shown == ["Nik", "Nik", "Ada", "Ada, demoted"]

@@ -23,7 +23,7 @@ from tests.people import make_person
 @pytest.fixture
 def visit(monkeypatch):
     ta = make_person("ta")
-    monkeypatch.setattr(identity, "_identify", lambda _: ta)
+    monkeypatch.setattr(identity, "holder_of", lambda _: ta)
     monkeypatch.setattr(markup, "mount", lambda *_, **__: None)  # a component needs a browser
 
     def run(page, **query):

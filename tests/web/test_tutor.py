@@ -77,7 +77,7 @@ def test_any_method_gets_its_questions_its_tables_and_its_ending():
     for problem in PROBLEMS[:60]:
         for step in steps(problem):
             tutor.why(problem, step.topic)
-        assert needs(problem).keys() == set(problem.asked)
+        assert all(grid.rows for cell in problem.asked for grid in needs(problem, cell).tables)
         if ending := problem.family.ending:
             exact = Sheet(problem)
             assert all(picture.figure or picture.movables for picture in ending(exact, lambda cell: True, ""))
@@ -149,7 +149,7 @@ def test_a_box_is_given_the_numbers_that_it_needs_and_few_others():
     problem = problem.asking([*problem.asked, *map(problem.cell, ("baseline(U4,M5)", "sim(M2,M4)"))])
 
     def shown(name):
-        return {cell.name for grid in needs(problem)[problem.cell(name)].tables for cell in grid.cells()}
+        return {cell.name for grid in needs(problem, problem.cell(name)).tables for cell in grid.cells()}
 
     assert shown("baseline(U4,M5)") == {"mean", "bias(U4)", "bias(M5)"}
     assert shown("sim(M2,M4)") == {f"residual({u},{m})" for m in ("M2", "M4") for u in problem.rated[m]}
@@ -177,4 +177,4 @@ def test_where_stars_do_not_count_the_ending_takes_a_rating_away():
     [picture] = problem.family.ending(Sheet(problem), lambda cell: True, "")
     assert "when the rating is blank" in picture.words
     assert any(len(set(line["y"])) == 2 for line in picture.figure["data"])
-    assert all(each.tables for each in needs(problem).values())
+    assert all(needs(problem, cell).tables for cell in problem.asked)

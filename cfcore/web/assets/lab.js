@@ -115,7 +115,7 @@ export class Lab {
     this.code = page.code;
     this.closed = page.closed;
     this.body.innerHTML = page.html;
-    this.reference = new Reference(this.body);
+    this.reference = new Reference(this.body, async (cell) => (await this.link.send(`${this.path}/needs?${new URLSearchParams({ cell })}`)).html);
     this.pictures = new Pictures(this.body, this.path);
     this.drafts = new Drafts(`${page.owner}:${this.workId}:${page.matrix}`, this.link, `${this.path}/drafts`, page.saved, (answers) => ({ code: page.code, answers }));
     this.drafts.onRefused = (error) => this.attempt(() => Promise.reject(error));

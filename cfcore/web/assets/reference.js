@@ -5,8 +5,9 @@ import { BOX, fieldOf } from "./boxes.js";
 const NEEDED = "needed";
 
 export class Reference {
-  constructor(body) {
-    this.body = body;
+  // `fetchNeeds` gives the HTML for a box whose numbers did not come with the page.
+  constructor(body, fetchNeeds) {
+    Object.assign(this, { body, fetchNeeds });
     this.panel = body.querySelector(".reference");
     this.choose("ratings");
     this.listening = new AbortController();
@@ -41,13 +42,26 @@ export class Reference {
     const asked = fieldOf(box).closest(".question")?.querySelector(".field").dataset.cell;
     const needs = [...this.panel.querySelectorAll("[data-needs]")];
     needs.forEach((place) => (place.hidden = place.dataset.needs !== asked));
-    const has = needs.some((place) => !place.hidden);
+    const own = needs.find((place) => !place.hidden);
+    if (own?.hasAttribute("data-to-fetch")) this.fill(own, box);
+    const has = Boolean(own?.childElementCount);
     this.panel.querySelector(`button[data-table=${NEEDED}]`).hidden = !has;
     this.choose(has ? NEEDED : "ratings");
     for (const lit of this.body.querySelectorAll(".lit")) lit.classList.remove("lit");
     for (const table of this.panel.querySelectorAll(`div[data-table]:not([data-table=${NEEDED}]) table`)) light(table, JSON.parse(box.dataset.about));
     for (const mirror of this.body.querySelectorAll(`[data-mirror="${CSS.escape(box.name)}"]`)) mirror.classList.add("lit");
     this.showSources(box);
+  }
+
+  // Until they come, and if they never do, the whole tables are there to work from.
+  async fill(place, box) {
+    place.removeAttribute("data-to-fetch");
+    try {
+      place.innerHTML = await this.fetchNeeds(place.dataset.needs);
+      if (!place.hidden && place.isConnected) this.follow(box);
+    } catch {
+      place.setAttribute("data-to-fetch", "");
+    }
   }
 
   // The cells that a wrong piece of working should have come from.

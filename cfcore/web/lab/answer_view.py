@@ -25,6 +25,7 @@ class AnswerView(View):
     def __init__(self, work: Work) -> None:
         super().__init__(work)
         self.asked, self.box = work.part, work.box(ANSWER)
+        self.has_aids = False
         self.is_poll = isinstance(work.part, Choice) and work.part.is_poll
         self.is_written = isinstance(work.part, Written)
 

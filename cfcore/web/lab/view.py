@@ -53,6 +53,8 @@ class View:
 
     ENDING = "ending"
     """Stands for a step's key, where the family's closing pictures are asked for."""
+    NEEDS_SENT = 20
+    """The page brings this many boxes' numbers. Hundreds would add megabytes, so the rest are fetched."""
 
     def __init__(self, work: Work) -> None:
         self.work, self.problem, self.rules = work, work.problem, work.rules
@@ -209,8 +211,17 @@ class View:
         }
 
     @property
-    def needs(self) -> dict[Cell, Needs]:
-        return needs(self.problem) if self.has_aids else {}
+    def aided(self) -> tuple[Cell, ...]:
+        """The boxes for which the tables in view show just the numbers that are needed."""
+        return self.problem.asked if self.has_aids else ()
+
+    def needs(self, cell: Cell) -> Needs:
+        return needs(self.problem, cell)
+
+    def needs_html(self, cell: Cell) -> str:
+        if cell not in self.aided:
+            raise InputError("That box is not on this page. Reload it.")
+        return self.worded(macros("page.html").needs(self, cell))
 
     @cached_property
     def mirrors(self) -> dict[Cell, Mirror]:

@@ -48,6 +48,11 @@ def working(call: Call) -> object:
     return {"html": View(loaded).working(loaded.problem.cell(call.take("cell", str)))}
 
 
+def needs(call: Call) -> object:
+    loaded = work_store.load(call.person, call.work_id)
+    return {"html": view_of(loaded).needs_html(loaded.problem.cell(call.take("cell", str)))}
+
+
 def draw(call: Call) -> object:
     view = View(work_store.load(call.person, call.work_id))
     return {"pictures": view.pictures(call.take("step", str), call.fields.get("of", ""))}
@@ -80,6 +85,7 @@ routes = [
     json_route("POST", "/api/work/{work:int}/another", another, waits=True),
     json_route("GET", "/api/work/{work:int}/boxes", boxes),
     json_route("GET", "/api/work/{work:int}/working", working),
+    json_route("GET", "/api/work/{work:int}/needs", needs),
     json_route("GET", "/api/work/{work:int}/pictures", draw),
     json_route("GET", "/api/work/{work:int}", page),
 ]

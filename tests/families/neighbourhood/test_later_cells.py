@@ -46,7 +46,7 @@ def test_each_can_be_asked_alone_under_any_method(method, cell):
     data, (asked,) = problem.to_dict(), problem.asked
     assert data["format"] == 2 and cfcore.Problem.from_dict(data) == problem
     assert cfcore.solve(problem)[cell] == pytest.approx(Student(data).work(cell))
-    assert hint(problem, asked) and worked(problem, asked).lines and needs(problem)[asked].tables
+    assert hint(problem, asked) and worked(problem, asked).lines and needs(problem, asked).tables
     printed = {other.name for other in on_the_page(problem) - set(problem.asked)}
     assert not any(name.startswith("value") for name in printed)
     assert not (cell.startswith("value") and cell.replace("value", "residual") in printed)
