@@ -34,7 +34,7 @@ LONGEST_JOB = 600  # seconds
 LONGEST_IDLE = 300  # seconds; then a worker ends, and gives its memory back
 _BULKY = 4 * 2**20  # bytes of parcels; a worker that has read more ends at once, for the same reason
 _BETWEEN_REPORTS = 0.1  # seconds
-_BETWEEN_COLLECTIONS = 10_000  # objects; at the usual 700, collecting is a sixth of a large check
+_BETWEEN_COLLECTIONS = 50_000  # objects; at the usual 700, collecting is a sixth of a large check
 
 
 class WorkerLost(InputError):
@@ -254,7 +254,8 @@ def _serve(niceness: int, remembers: bool) -> None:
     if sys.platform != "win32":
         os.nice(niceness)
     memory.take_only(memory.A_WORKERS_PART)
-    gc.set_threshold(_BETWEEN_COLLECTIONS)
+    if remembers:
+        gc.set_threshold(_BETWEEN_COLLECTIONS)
     with suppress(EOFError, BrokenPipeError):
         while True:
             _do(_server, *pickle.load(sys.stdin.buffer))

@@ -187,8 +187,9 @@ class Formulas:
 
     def _over_winners(self, cell: Cell, choice: Cell) -> str:
         """Every candidate's term times its flag, so that the sum follows a change of winners."""
-        terms, pulling = [], cell.kind.pulls(self.exact, *cell.names)
-        for name, (_, flag) in self._chosen(choice).items():
+        terms, chosen = [], self._chosen(choice)
+        pulling = cell.kind.pulls(self.exact, list(chosen), *cell.names)
+        for name, (_, flag) in chosen.items():
             if name in pulling:
                 alone = _ChangingSheet(self.exact)
                 alone.pins = {choice: (name,)}

@@ -85,7 +85,7 @@ class _TracingSheet(Sheet):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self._behind: dict[Cell, int] = {}
+        self._traced: dict[Cell, tuple[Any, int]] = {}
 
     def variant(self, *args: Any, **changes: Any) -> Self:
         sheet = super().variant(*args, **changes)
@@ -94,12 +94,13 @@ class _TracingSheet(Sheet):
 
     def __getitem__(self, cell: Cell) -> Any:
         trail = self.trail
-        if (behind := self._behind.get(cell)) is not None:
+        if known := self._traced.get(cell):
+            value, behind = known
             trail.used |= behind
-            return self.get(cell)
+            return value
         so_far, trail.used = trail.used, trail.bits.get(cell, 0)
         value = self.__missing__(cell)
-        self._behind[cell] = trail.used
+        self._traced[cell] = value, trail.used
         trail.used |= so_far
         return value
 

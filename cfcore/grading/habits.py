@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cfcore.grading.ranges import BandSheet
 from cfcore.recommender import arithmetic
 from cfcore.sheet.band import HALF_A_HUNDREDTH, Band
 from cfcore.sheet.cell import Cell
@@ -46,6 +47,7 @@ _STEADY, _ERRATIC = 243, 131
 _ROUNDING = PLAIN + _STEADY + _ERRATIC
 _CUTTING = [at for at, (named, _, _) in enumerate(_PLAIN) if named == _TWO]
 """These plain habits come again after the rest, dropping the third decimal instead of rounding it."""
+_LARGE_FIELD = 12
 _ODD_SHARE = 0.03
 """At each end of a range, the habits whose roundings all happened to go one way. They count as freaks."""
 
@@ -156,6 +158,9 @@ def as_worked(number: Worked | float) -> Worked:
 
 
 class HabitSheet(Sheet):
+    bands: BandSheet | None = None
+    """The same sheet in bands, if it is to hand."""
+
     def like(self, exact: Sheet) -> HabitSheet:
         """The same changes to this sheet as that one has to its own parent."""
         assert exact.parent is not None
@@ -174,6 +179,12 @@ class HabitSheet(Sheet):
         unseen[:PLAIN] = 0
         held = np.where(np.abs(own - answer) <= HALF_A_HUNDREDTH, own, answer + unseen)
         return Worked(np.append(answer, np.where(_COPIES == _EVERYTHING, answer, held)[1:]))
+
+    def contenders(self, choice: Cell, names: list[str]) -> list[str]:
+        """Habits are dear, and bands rule out most of a large field. Cutting short strays up to twice as far."""
+        if len(names) <= _LARGE_FIELD or self.bands is None or choice.kind in self.swapped:
+            return names
+        return self.bands.contest(choice).within_reach()
 
     def number(self, value: float) -> Worked:
         return as_worked(value)

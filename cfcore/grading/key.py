@@ -60,7 +60,9 @@ class Key:
 
     @cached_property
     def habits(self) -> HabitSheet:
-        return self.parent.habits.like(self.exact) if self.parent else HabitSheet(self.problem)
+        habits = self.parent.habits.like(self.exact) if self.parent else HabitSheet(self.problem)
+        habits.bands = self.bands
+        return habits
 
     def bands_of(self, cell: Cell) -> list[Band]:
         """The worst that rounding can do: one band, or one for each way to break a tie."""
@@ -110,11 +112,19 @@ class Key:
         made = []
         for mistake in self.catalogue(cell) if among is None else among:
             if (cell, mistake) not in self._mistaken:
-                self._mistaken[cell, mistake] = self._making(self.exact, mistake)[cell]
-            value = self._mistaken[cell, mistake]
-            if value is not None and not same_answer(value, self.exact[cell]):
+                self._mistaken[cell, mistake] = self._changed_by(mistake, cell)
+            if (value := self._mistaken[cell, mistake]) is not None:
                 made.append((mistake, value))
         return made
+
+    def _changed_by(self, mistake: Mistake, cell: Cell) -> Any:
+        """The cell's value under a mistake, or None where the mistake makes no difference."""
+        value = self._making(self.exact, mistake)[cell]
+        if value is None or same_answer(value, self.exact[cell]):
+            return None
+        # A mistake's sheet works out again what this one copies, and that alone can move the value.
+        is_idle = self.exact.unchanged and same_answer(value, self._making(self.exact, mistake.left_out)[cell])
+        return None if is_idle else value
 
     def mistaken_band(self, cell: Cell, mistake: Mistake) -> Band:
         # A near tie can be broken on the bands so that the mistake cannot be made at all.
@@ -122,7 +132,9 @@ class Key:
 
     def mistaken_habits(self, cell: Cell, mistake: Mistake) -> Values:
         if (cell, mistake) not in self._mistaken_habits:
-            self._mistaken_habits[cell, mistake] = self._making(self.habits, mistake).values_of(cell)
+            habits = self._making(self.habits, mistake)
+            habits.bands = self._making(self.bands, mistake)
+            self._mistaken_habits[cell, mistake] = habits.values_of(cell)
         return self._mistaken_habits[cell, mistake]
 
 

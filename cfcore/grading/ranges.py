@@ -72,7 +72,7 @@ class BandSheet(Sheet):
         if contest is None or not contest.outlook.in_doubt:
             return
         certain, in_doubt, sizes = contest.outlook
-        pulls = cell.kind.pulls(self, *cell.names)
+        pulls = cell.kind.pulls(self, in_doubt, *cell.names)
         pulling = sorted((name for name in in_doubt if name in pulls), key=pulls.__getitem__)
         idle = len(in_doubt) - len(pulling)  # each of these fills a place and adds nothing
         for size in range(max(0, sizes[0] - idle), min(len(pulling), sizes[-1]) + 1):

@@ -90,7 +90,7 @@ class Kind:
     rests_on: "Callable[..., Cell] | None" = None
     """Given a sheet: the choice whose winners it is summed over."""
     pulls: Callable[..., Mapping[str, float]] = lambda *_: {}
-    """Given a sheet: what each name in that choice would add to it. A name that adds nothing is left out."""
+    """Given a sheet and some of that choice's names: what each would add to it, unless that is nothing."""
     is_copied: Callable[..., bool] = lambda *_: False
     """Given the student's sheet, the right one, and whether their slips are all catalogued mistakes:
     whether those slips leave nothing to work out here."""

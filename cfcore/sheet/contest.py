@@ -1,7 +1,7 @@
 """Choosing the strongest few, and which choices are right when the strengths are known only to a band."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from math import comb
@@ -75,6 +75,12 @@ class Contest:
         ]
         fewest, most = min(places, len(must)), min(places, len(may))
         return Outlook(certain, in_doubt, range(fewest - len(certain), most - len(certain) + 1))
+
+    def within_reach(self) -> list[str]:
+        """Those who could win if every band were twice as wide."""
+        bands = {name: band.widened(band.width / 2) for name, band in self.strengths.items()}
+        certain, in_doubt, _ = replace(self, strengths=bands).outlook
+        return [name for name in bands if name in certain or name in in_doubt]
 
     def few_choices(self, limit: int) -> bool:
         _, in_doubt, sizes = self.outlook

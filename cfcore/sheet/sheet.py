@@ -79,6 +79,10 @@ class Sheet(dict[Cell, Any], Generic[AnyProblem]):
         """A constant, as this sheet's kind of number."""
         return value
 
+    def contenders(self, choice: Cell, names: list[str]) -> list[str]:
+        """Those of the names whose strengths this sheet has to work out, to make this choice."""
+        return names
+
     def may_be_zero(self, number: Number) -> bool:
         """Whether a rule has to allow for this number being 0."""
         return abs(float(number)) <= EPSILON

@@ -27,7 +27,7 @@ def contest(sheet: Sheet, row: str, *column: str) -> Contest:
     problem, rank = sheet.problem, sheet.method.rank
     strengths = {
         other: formulas.strength(sheet[problem.pair(SIM, row, other)], rank)
-        for other in standing(problem, row, *column)
+        for other in sheet.contenders(NEIGHBOURS(row, *column), standing(problem, row, *column))
     }
     by = "|d|" if rank == "absolute" else "similarity"
     return Contest(strengths, sheet.method.neighbours, by, positive_only=rank == "positive")

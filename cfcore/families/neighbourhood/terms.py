@@ -55,18 +55,19 @@ def over_neighbours(place: Callable[..., tuple[str, str]]) -> dict[str, Any]:
     """
     return {
         "rests_on": lambda sheet, *names: neighbourhood(sheet.method, *place(sheet.problem, *names)),
-        "pulls": lambda sheet, *names: _pulls(sheet, *place(sheet.problem, *names)),
+        "pulls": lambda sheet, among, *names: _pulls(sheet, among, *place(sheet.problem, *names)),
         "is_copied": lambda own, right, by_mistakes, *names: _are_too_few(
             own, right, by_mistakes, *place(own.problem, *names)
         ),
     }
 
 
-def _pulls(sheet: Sheet, row: str, column: str) -> dict[str, float]:
-    """What each row would add to the weighted sum, if it were a neighbour."""
+def _pulls(sheet: Sheet, among: list[str], row: str, column: str) -> dict[str, float]:
+    """What each of these rows would add to the weighted sum, if it were a neighbour."""
     return {
         other: float(weight(sheet, row, other)) * float(contribution(sheet, other, column))
-        for other in standing(sheet.problem, row, column)
+        for other in among
+        if other in sheet.problem.has_rating(column)
     }
 
 

@@ -1,6 +1,7 @@
 """What a rating becomes before rows are compared."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import assert_never
 
 from cfcore.explain.worked import Page
@@ -52,9 +53,12 @@ def vector(sheet: Sheet, row: str, *other: str) -> list[Number]:
     if sheet.method.values == "pair-centred":
         mean = PAIR_MEAN(row, *other) if other else MEAN(row)
         return [rating(sheet, row, column) - sheet[mean] for column in columns]
-    if row in problem.items:
-        return [sheet[VALUE(user, row)] for user in columns]
-    return [sheet[VALUE(row, item)] for item in columns]
+    return [sheet[cell] for cell in _along(row, tuple(columns), row in problem.items)]
+
+
+@lru_cache(maxsize=4096)  # every sheet of a problem asks for the same ones
+def _along(row: str, columns: tuple[str, ...], is_item: bool) -> list[Cell]:
+    return [VALUE(column, row) if is_item else VALUE(row, column) for column in columns]
 
 
 def in_words(problem: Problem) -> str:
