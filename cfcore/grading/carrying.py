@@ -1,12 +1,13 @@
 """Credit carried forward: the sheet again, with the student's own earlier answers pinned."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
 from cfcore.grading.key import Answer, Key
 from cfcore.grading.ranges import BandSheet
 from cfcore.sheet.band import HALF_A_HUNDREDTH, Band
 from cfcore.sheet.cell import Cell
+from cfcore.sheet.mistake import Mistake
 from cfcore.sheet.problem import Problem, Stage
 from cfcore.sheet.sheet import Sheet
 from cfcore.sheet.steps import on_the_page
@@ -60,6 +61,10 @@ class OwnKey(Key):
             sheet.parent, sheet.pins, sheet.trail = right, {**right.pins, **own}, self._trail
             sheet.first_changed, sheet.unchanged = min(right.order[cell.kind] for cell in own), copied
         super().__init__(exact, bands, key)
+
+    def rivals(self, cell: Cell) -> Sequence[Mistake]:
+        """Only this step's. An earlier one's would redo what was copied, and differ for that alone."""
+        return self.catalogue(cell, certified_only=True)
 
     def traced(self, cell: Cell, judge: Callable[[Key], Result]) -> tuple[Result, list[Cell]]:
         """What the judge finds of a cell under this key, and the answers that it drew on."""

@@ -70,8 +70,7 @@ _EVERY = np.array([*range(_ROUNDING), *_CUTTING])
 _PRECISIONS, _COPIES, _HALVES = _drawn_habits()
 _CHANCES = np.random.RandomState(1).random_sample((_PATTERNS, _ROUNDING)).take(_EVERY, axis=1)
 """From 0 to 1, by pattern and habit."""
-_HALVES_ON_THE_PAGE = _HALVES[_EVERY]
-"""A page rounds its numbers, even for someone who cuts their own short."""
+_COPY_FITTED, _COPY_ALL = _COPIES >= _FITTED, _COPIES == _EVERYTHING
 
 
 def _to(precision: Values | float, values: Values, halves: Values = _HALVES) -> Values:
@@ -81,6 +80,12 @@ def _to(precision: Values | float, values: Values, halves: Values = _HALVES) -> 
     units = np.floor(units, units)
     units /= precision
     return np.copysign(units, values, units)
+
+
+def _as_printed(exact: float) -> Values | float:
+    """A page rounds its numbers, even for someone who cuts their own short. Only a half goes both ways."""
+    is_half = abs(abs(exact) * _TWO % 1 - 0.5) < 1e-5
+    return _to(_TWO, np.asarray(exact), _HALVES[_EVERY]) if is_half else round(exact * _TWO) / _TWO
 
 
 class Worked:
@@ -178,10 +183,10 @@ class HabitSheet(Sheet):
         unseen = (2 * _CHANCES[int(abs(answer) * 100) % _PATTERNS] - 1) * HALF_A_HUNDREDTH
         unseen[:PLAIN] = 0
         held = np.where(np.abs(own - answer) <= HALF_A_HUNDREDTH, own, answer + unseen)
-        return Worked(np.append(answer, np.where(_COPIES == _EVERYTHING, answer, held)[1:]))
+        return Worked(np.append(answer, np.where(_COPY_ALL, answer, held)[1:]))
 
     def contenders(self, choice: Cell, names: list[str]) -> list[str]:
-        """Habits are dear, and bands rule out most of a large field. Cutting short strays up to twice as far."""
+        """Habits are dear, and bands rule out most of a large field. Cutting short strays twice as far."""
         if len(names) <= _LARGE_FIELD or self.bands is None or choice.kind in self.swapped:
             return names
         return self.bands.contest(choice).within_reach()
@@ -196,8 +201,8 @@ class HabitSheet(Sheet):
         result = self._by_hand(cell)
         if result is None or cell.kind.choice or not (cell.kind.printed_as or cell in self._on_the_page):
             return result
-        copies = (_FITTED if cell.kind.printed_as else _EVERYTHING) <= _COPIES
-        return Worked(np.where(copies, _to(_TWO, result.values[0], _HALVES_ON_THE_PAGE), result.values))
+        copies = _COPY_FITTED if cell.kind.printed_as else _COPY_ALL
+        return Worked(np.where(copies, _as_printed(result.values.item(0)), result.values))
 
     def values_of(self, cell: Cell) -> Values:
         """What each habit of rounding gives."""

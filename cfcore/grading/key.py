@@ -95,6 +95,11 @@ class Key:
     def catalogue(self, cell: Cell, certified_only: bool = False) -> tuple[Mistake, ...]:
         return self.problem.family.mistakes_for(self.exact.method, cell.kind, certified_only)
 
+    def rivals(self, cell: Cell) -> Sequence[Mistake]:
+        """The mistakes that must not pass for the answer: this step's, also where made in an earlier one."""
+        own = {mistake.id for mistake in self.catalogue(cell, certified_only=True)}
+        return [mistake for mistake in self.catalogue(cell) if mistake.id in own]
+
     def _making(self, sheet: AnySheet, mistake: Mistake) -> AnySheet:
         """The sheet under a mistake. With many questions it is kept, or each would redo the steps before."""
         if (made := self._made.get((type(sheet), mistake))) is None:
@@ -112,19 +117,11 @@ class Key:
         made = []
         for mistake in self.catalogue(cell) if among is None else among:
             if (cell, mistake) not in self._mistaken:
-                self._mistaken[cell, mistake] = self._changed_by(mistake, cell)
-            if (value := self._mistaken[cell, mistake]) is not None:
+                self._mistaken[cell, mistake] = self._making(self.exact, mistake)[cell]
+            value = self._mistaken[cell, mistake]
+            if value is not None and not same_answer(value, self.exact[cell]):
                 made.append((mistake, value))
         return made
-
-    def _changed_by(self, mistake: Mistake, cell: Cell) -> Any:
-        """The cell's value under a mistake, or None where the mistake makes no difference."""
-        value = self._making(self.exact, mistake)[cell]
-        if value is None or same_answer(value, self.exact[cell]):
-            return None
-        # A mistake's sheet works out again what this one copies, and that alone can move the value.
-        is_idle = self.exact.unchanged and same_answer(value, self._making(self.exact, mistake.left_out)[cell])
-        return None if is_idle else value
 
     def mistaken_band(self, cell: Cell, mistake: Mistake) -> Band:
         # A near tie can be broken on the bands so that the mistake cannot be made at all.

@@ -50,11 +50,10 @@ def zone(key: Key, cell: Cell, answer: Answer, tolerance: float) -> Zone:
 
 def _mistakes_near(key: Key, cell: Cell, answer: float) -> dict[Mistake, Values]:
     """This step's mistakes that can have the answer's two decimals, and what they give."""
-    own = {mistake.id for mistake in key.catalogue(cell, certified_only=True)}
     reach = key.bands[cell].width + _BESIDE_THE_BAND
     near = {
         mistake: key.mistaken_habits(cell, mistake)[: None if mistake.public else PLAIN]
-        for mistake, value in key.mistaken(cell, [m for m in key.catalogue(cell) if m.id in own])
+        for mistake, value in key.mistaken(cell, key.rivals(cell))
         if abs(value - answer) <= reach
     }
     return {mistake: values for mistake, values in near.items() if gives(values, rounded(answer))}

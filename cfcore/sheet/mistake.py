@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from cfcore.errors import InputError
@@ -41,11 +41,6 @@ class Mistake:
     def or_by(self, rule: Rule | None = None, **changes: Any) -> "Mistake":
         """Another way to make the same mistake."""
         return replace(self, rule=rule or self.rule, **changes)
-
-    @cached_property
-    def left_out(self) -> "Mistake":
-        """Working again from the same step, but rightly."""
-        return replace(self, rule=None, settings={})
 
     def is_possible(self, method: Any) -> bool:
         return bool(self.when(method) and self.method_under(method))

@@ -1,6 +1,6 @@
 """A problem whose givens are a matrix of ratings. Families that start from one build on this."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -140,13 +140,18 @@ class RatingsProblem(Problem):
             return list(self.held_out)
         return [(user, item) for item in self.items for user in self.rated[item]]
 
+    @cached_property
+    def is_item(self) -> Callable[[str], bool]:
+        """Quicker than a search of `items`."""
+        return frozenset(self.items).__contains__
+
     def peers(self, name: str) -> tuple[str, ...]:
         """All the items if the name is an item's, and otherwise all the users."""
-        return self.items if name in self.items else self.users
+        return self.items if self.is_item(name) else self.users
 
     def across(self, name: str) -> tuple[str, ...]:
         """All the users if the name is an item's, and otherwise all the items."""
-        return self.users if name in self.items else self.items
+        return self.users if self.is_item(name) else self.items
 
     def overlap(self, a: str, b: str) -> list[str]:
         """The columns in which both rows have a training rating."""
@@ -157,4 +162,4 @@ class RatingsProblem(Problem):
         return f"{user} has not rated {item}" if self.rating(user, item) is None else None
 
     def user_and_item(self, a: str, b: str) -> Pair:
-        return (b, a) if a in self.items else (a, b)
+        return (b, a) if self.is_item(a) else (a, b)

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 import cfcore
-from cfcore.grading.key import key_of
+from cfcore.families.neighbourhood.neighbours import NEIGHBOURS
+from cfcore.grading.habits import HabitSheet
+from cfcore.grading.key import Key, key_of
 from cfcore.sheet.band import Band
 from cfcore.sheet.contest import Contest
 from tests.students import honest_habits
@@ -118,3 +120,20 @@ def test_on_published_matrices_honest_work_is_never_wrong_and_a_mistake_never_ri
         for trial in mistaken_trials(data | {"ask": [cell]}) if isinstance(honest[0], float) else ():
             if status(cell, trial.typed, problem) == "correct":
                 assert min(abs(float(trial.typed) - value) for value in honest) < 0.01, trial
+
+
+@pytest.mark.parametrize("method", ["neighbourhood", "centred-cosine"])
+@pytest.mark.parametrize("density", [0.3, 0.8])
+def test_no_habit_chooses_a_neighbour_whom_the_bands_of_a_large_field_rule_out(method, density):
+    draw, names = random.Random(density), range(20)
+    ratings = [[draw.randint(1, 5) if draw.random() < density else None for _ in names] for _ in names]
+    fields = {"items": [f"M{n}" for n in names], "users": [f"U{n}" for n in names], "ratings": ratings}
+    problem = cfcore.Problem.from_dict({"format": 1, "method": method, "ask": ["sim(M0,M1)"], **fields})
+    key, whole_field, ruled_out = Key.of(problem), HabitSheet(problem), 0
+    for item in problem.items:
+        choice = NEIGHBOURS(item)
+        contenders = set(choice.kind.choice.contest(key.habits, item).strengths)
+        assert set().union(*whole_field._choices(choice)) <= contenders
+        assert key.habits[choice] == key.exact[choice]
+        ruled_out += len(names) - 1 - len(contenders)
+    assert ruled_out > len(names)
