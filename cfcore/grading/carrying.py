@@ -109,6 +109,16 @@ class _TracingSheet(Sheet):
         trail.used |= so_far
         return value
 
+    def each(self, cells: Iterable[Cell]) -> list[Any]:
+        """The same in one call, since a large problem's vectors are most of all look-ups."""
+        values, used = [], 0
+        for cell in cells:
+            value, behind = self._traced.get(cell) or (self[cell], 0)
+            values.append(value)
+            used |= behind
+        self.trail.used |= used
+        return values
+
 
 class _TracingBands(_TracingSheet, BandSheet):
     pass

@@ -78,8 +78,7 @@ class Band:
         other = as_band(other)
         low, high = self.low * other.low, self.high * other.high
         if self.low < 0 or other.low < 0:
-            corners = low, self.low * other.high, self.high * other.low, high
-            low, high = min(corners), max(corners)
+            low, _, _, high = sorted((low, self.low * other.high, self.high * other.low, high))
         return _maybe_rounded(self.value * other.value, low, high)
 
     __rmul__ = __mul__

@@ -153,10 +153,9 @@ class RatingsProblem(Problem):
         """All the users if the name is an item's, and otherwise all the items."""
         return self.users if self.is_item(name) else self.items
 
-    def overlap(self, a: str, b: str) -> list[str]:
+    def overlap(self, a: str, b: str) -> tuple[str, ...]:
         """The columns in which both rows have a training rating."""
-        theirs = self.rated[b]
-        return [column for column in self.rated[a] if column in theirs]
+        return tuple(filter(self.rated[b].__contains__, self.rated[a]))
 
     def why_unrated(self, user: str, item: str) -> str | None:
         return f"{user} has not rated {item}" if self.rating(user, item) is None else None

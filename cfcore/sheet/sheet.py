@@ -71,6 +71,9 @@ class Sheet(dict[Cell, Any], Generic[AnyProblem]):
         self[cell] = value
         return value
 
+    def each(self, cells: Iterable[Cell]) -> list[Any]:
+        return list(map(self.__getitem__, cells))
+
     def work_out(self, cell: Cell) -> Any:
         kind, names = cell
         return self.swapped.get(kind, kind.rule)(self, *names)

@@ -53,7 +53,7 @@ def vector(sheet: Sheet, row: str, *other: str) -> list[Number]:
     if sheet.method.values == "pair-centred":
         mean = PAIR_MEAN(row, *other) if other else MEAN(row)
         return [rating(sheet, row, column) - sheet[mean] for column in columns]
-    return [sheet[cell] for cell in _along(row, tuple(columns), problem.is_item(row))]
+    return sheet.each(_along(row, tuple(columns), problem.is_item(row)))
 
 
 @lru_cache(maxsize=4096)  # every sheet of a problem asks for the same ones
