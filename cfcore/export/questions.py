@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -10,7 +11,7 @@ from cfcore.grading.diagnosis import rounding_reach
 from cfcore.grading.key import Key, key_of
 from cfcore.grading.zones import accepts
 from cfcore.labs.examples import LABS
-from cfcore.sheet.band import HALF_A_HUNDREDTH
+from cfcore.sheet.band import HALF_A_HUNDREDTH, Band
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.problem import Problem
 from cfcore.sheet.remembered import remembered
@@ -99,7 +100,8 @@ def _solved(key: Key, cell: Cell, label: str) -> Solved:
         wrong, ends = _answer(key, result), None
         if not isinstance(wrong, tuple):
             # A band can be vast where a mistaken denominator may vanish.
-            band, reach = key.mistaken_band(cell, mistake).widened(HALF_A_HUNDREDTH), rounding_reach(wrong)
+            band = reduce(Band.joined, key.mistaken_bands(cell, mistake)).widened(HALF_A_HUNDREDTH)
+            reach = rounding_reach(wrong)
             ends = max(band.low, wrong - reach), min(band.high, wrong + reach)
         question, accepted = key.problem.say(mistake.question), accepts(key, cell, wrong, tolerance)
         slip = Slip(mistake.id, mistake.name, question, wrong, ends, accepted)

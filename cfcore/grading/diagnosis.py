@@ -1,11 +1,12 @@
 """Which catalogued mistakes account for a wrong answer, judging by its value alone."""
 
+from functools import reduce
 from itertools import islice
 
 from cfcore.grading.habits import gives
 from cfcore.grading.key import Answer, Key, same_answer
 from cfcore.recommender.arithmetic import EPSILON
-from cfcore.sheet.band import HALF_A_HUNDREDTH
+from cfcore.sheet.band import HALF_A_HUNDREDTH, Band
 from cfcore.sheet.cell import Cell
 from cfcore.sheet.mistake import Mistake
 from cfcore.sheet.rounding import rounded
@@ -31,12 +32,12 @@ def mistakes_giving(key: Key, cell: Cell, answer: Answer) -> list[Mistake]:
 
 
 def _gives_when_rounded(key: Key, cell: Cell, mistake: Mistake, answer: float) -> bool:
-    band = key.mistaken_band(cell, mistake)
-    if not band.holds(answer, HALF_A_HUNDREDTH):
+    bands = key.mistaken_bands(cell, mistake)
+    if not any(band.holds(answer, HALF_A_HUNDREDTH) for band in bands):
         return False
     # Habits cost far more than a band, and are needed only where a slip could land in the band by chance.
     low, high, _ = cell.kind.range(key.problem)
-    is_by_chance = band.width > _TOO_NARROW_FOR_CHANCE and low <= answer <= high
+    is_by_chance = reduce(Band.joined, bands).width > _TOO_NARROW_FOR_CHANCE and low <= answer <= high
     return not is_by_chance or gives(key.mistaken_habits(cell, mistake), rounded(answer))
 
 

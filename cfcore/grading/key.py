@@ -123,9 +123,11 @@ class Key:
                 made.append((mistake, value))
         return made
 
-    def mistaken_band(self, cell: Cell, mistake: Mistake) -> Band:
+    def mistaken_bands(self, cell: Cell, mistake: Mistake) -> list[Band]:
+        """What rounding can make of a mistake: one band, or one for each way to break a tie."""
         # A near tie can be broken on the bands so that the mistake cannot be made at all.
-        return self._making(self.bands, mistake)[cell] or Band.around(self._making(self.exact, mistake)[cell])
+        bands = self._making(self.bands, mistake).ranges(cell)
+        return bands or [Band.around(self._making(self.exact, mistake)[cell])]
 
     def mistaken_habits(self, cell: Cell, mistake: Mistake) -> Values:
         if (cell, mistake) not in self._mistaken_habits:

@@ -49,9 +49,10 @@ class BandSheet(Sheet):
     def ranges(self, cell: Cell) -> list[Band]:
         """The right values of a numeric cell: one band, or one for each way to break a tie."""
         contest = self._open_contest(cell) if cell.kind.rests_on else None
-        if contest and not contest.few_choices(1) and contest.few_choices(MOST_TIED_CHOICES):
+        is_tied = contest and not contest.few_choices(1) and contest.few_choices(MOST_TIED_CHOICES)
+        if contest and is_tied and self._choice_under(cell).kind not in self.swapped:
             return self._with_each(cell, contest.choices())
-        return [self[cell]]
+        return [self[cell]] if self[cell] else []
 
     def _choice_under(self, cell: Cell) -> Cell:
         assert cell.kind.rests_on
