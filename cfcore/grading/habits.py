@@ -189,7 +189,7 @@ class HabitSheet(Sheet):
         """Habits are dear, and bands rule out most of a large field. Cutting short strays twice as far."""
         if len(names) <= _LARGE_FIELD or self.bands is None or choice.kind in self.swapped:
             return names
-        return self.bands.contest(choice).within_reach()
+        return self.bands.contest(choice).within_reach
 
     def number(self, value: float) -> Worked:
         return as_worked(value)

@@ -47,10 +47,10 @@ class BandSheet(Sheet):
         return {}
 
     def ranges(self, cell: Cell) -> list[Band]:
-        """The right values of a numeric cell: one band, or one for each way to break a tie."""
-        contest = self._open_contest(cell) if cell.kind.rests_on else None
-        is_tied = contest and not contest.few_choices(1) and contest.few_choices(MOST_TIED_CHOICES)
-        if contest and is_tied and self._choice_under(cell).kind not in self.swapped:
+        """The values of a numeric cell: one band, or one for each way to break a tie."""
+        by_contest = cell.kind.rests_on and self._choice_under(cell).kind not in self.swapped
+        contest = self._open_contest(cell) if by_contest else None
+        if contest and not contest.few_choices(1) and contest.few_choices(MOST_TIED_CHOICES):
             return self._with_each(cell, contest.choices())
         return [self[cell]] if self[cell] else []
 

@@ -4,6 +4,8 @@ Floats and NumPy arrays are handled here. Other kinds bring a method of the same
 """
 
 import math
+from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,13 @@ EPSILON = 1e-9
 
 _PLAIN = (float, int)
 _BLOCK = (np.ndarray, np.generic)
+
+
+def added(terms: list[Any]) -> Any:
+    """A kind may bring a quicker way than one + after another."""
+    if not terms:
+        return 0.0
+    return terms[0].added(terms) if hasattr(terms[0], "added") else reduce(add, terms)
 
 
 def sqrt(x: Any) -> Any:

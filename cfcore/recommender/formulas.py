@@ -4,14 +4,12 @@ Each formula takes plain numbers, NumPy blocks, intervals or printable expressio
 """
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
-from operator import add
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.recommender.arithmetic import at_least, clip, if_zero, ratio, sqrt
+from cfcore.recommender.arithmetic import added, at_least, clip, if_zero, ratio, sqrt
 
 Number: TypeAlias = Any
 Vector: TypeAlias = Sequence[Number] | NDArray[Any]
@@ -20,8 +18,7 @@ Vector: TypeAlias = Sequence[Number] | NDArray[Any]
 def total(terms: Iterable[Number]) -> Number:
     if isinstance(terms, np.ndarray):
         return terms.sum(axis=0)
-    terms = list(terms)
-    return reduce(add, terms) if terms else 0.0
+    return added(list(terms))
 
 
 def mean(values: Vector) -> Number:

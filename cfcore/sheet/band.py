@@ -58,6 +58,13 @@ class Band:
 
     __radd__ = __add__
 
+    @staticmethod
+    def added(terms: Sequence[Band | float]) -> Band:
+        value = low = high = 0.0
+        for term in map(as_band, terms):
+            value, low, high = value + term.value, low + term.low, high + term.high
+        return Band(value, low, high)
+
     def __neg__(self) -> Band:
         return Band(-self.value, -self.high, -self.low)
 

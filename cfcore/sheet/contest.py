@@ -76,6 +76,7 @@ class Contest:
         fewest, most = min(places, len(must)), min(places, len(may))
         return Outlook(certain, in_doubt, range(fewest - len(certain), most - len(certain) + 1))
 
+    @cached_property
     def within_reach(self) -> list[str]:
         """Those who could win if every band were twice as wide."""
         bands = {name: band.widened(band.width / 2) for name, band in self.strengths.items()}
