@@ -55,7 +55,7 @@ class Problem(RatingsProblem):
         method = replace(self.method, threshold=self.format_1_likes_from)
         return replace(problem, method=method, format_1_likes_from=None)
 
-    @property
+    @cached_property
     def givens(self) -> Grid:
         """What is compared runs down the side, except that the lecture's tables have a row for each user."""
         if self.method.values == "residual":

@@ -113,5 +113,6 @@ def style(file: Path) -> None:
 
 @cache
 def _on_one_line(file: Path) -> str:
-    """Streamlit goes through a text's lines at every run."""
-    return f"<style>{' '.join(file.read_text(encoding='utf-8').split())}</style>"
+    """And without comments, since Streamlit scans and sends all of it at every run."""
+    rules = re.sub(r"/\*.*?\*/", "", file.read_text(encoding="utf-8"), flags=re.S)
+    return f"<style>{' '.join(rules.split())}</style>"
