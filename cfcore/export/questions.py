@@ -2,8 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import islice
 from typing import Any
 
