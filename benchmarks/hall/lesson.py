@@ -56,6 +56,7 @@ async def teach(students, servers, plan):
     return {
         "checks": sum(wait is not None for wait in waits),
         **{f"p{round(100 * share)}_ms": percentile_ms(waits, share) for share in (0.5, 0.95, 0.99)},
+        "draft_p95_ms": percentile_ms([check.draft_seconds for check in timed], 0.95),
         "unanswered": sum(check.seconds is None and check.due < end.result() for check in checks),
         "refusals": dict(Counter(check.refusal for check in checks if check.refusal)),
         "retries": sum(student.browser.retries for student in students),

@@ -23,6 +23,7 @@ _FILE = re.compile(r'(?:src|href)="\.?(/(?:static|assets)/[^"]+)"')
 class Check:
     due: float
     seconds: float | None = None  # from when it was due until the marks came back
+    draft_seconds: float | None = None  # likewise, until the typing before it was saved
     refusal: str = ""
     marked: list = field(default_factory=list)  # (work, cell, typed, status) for each new verdict
     mismarked: int = 0
@@ -80,8 +81,9 @@ class Student(Visitor):
         answers = {
             name: box.right if name in right else box.wrong(self.random) for name, box in boxes.items()
         }
-        await sleep_until(check.due - TYPING * self.every)
+        await sleep_until(typed_at := check.due - TYPING * self.every)
         await self.browser.call(f"{self.path}/drafts", {"code": self.code, "answers": answers})
+        check.draft_seconds = time.monotonic() - typed_at
         await sleep_until(check.due)
         result = await self.browser.call(f"{self.path}/check", {"code": self.code, "answers": answers})
         for name in answers:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from unittest.mock import Mock
@@ -234,9 +235,23 @@ def test_calls_that_wait_for_a_helper_go_together_and_each_gets_its_own_outcome(
 
     async def scene():
         helper = helpers.Helper()
-        calls = [helper.answer(partial(int, text)) for text in ("1", "two", "3")]
+        calls = [helper.answer(partial(int, text), is_urgent=False) for text in ("1", "two", "3")]
         return await asyncio.gather(*calls, return_exceptions=True)
 
     first, second, third = asyncio.run(scene())
     assert (first, type(second), third) == (1, ValueError, 3)
     flush.assert_called_once()
+
+
+def test_a_check_overtakes_the_drafts_that_a_helper_is_behind_with(monkeypatch):
+    monkeypatch.setattr(connections, "flush", Mock())
+    drafts = 4 * helpers.FULL_BATCH
+
+    async def scene():
+        helper = helpers.Helper()
+        calls = [helper.answer(time.perf_counter, is_urgent) for is_urgent in [False] * drafts + [True]]
+        return await asyncio.gather(*calls)
+
+    *saved_at, checked_at = asyncio.run(scene())
+    assert saved_at == sorted(saved_at)
+    assert sum(at < checked_at for at in saved_at) == helpers.FULL_BATCH

@@ -73,13 +73,18 @@ def json_route(
     *,
     waits: bool = False,
     if_ready: Answer | None = None,
+    unhurried: bool = False,
 ) -> Route:
-    """Say that it `waits` if it may wait for a worker. `if_ready` is tried first, and never waits."""
+    """Say that it `waits` if it may wait for a worker. `if_ready` is tried first, and never waits.
+
+    On a busy server a POST goes before any GET, unless it is `unhurried` because nobody is watching for it.
+    """
+    is_urgent = method == "POST" and not unhurried
     respond = partial(_respond, answer, by_link)
     shortcut = partial(_respond_if_ready, if_ready) if if_ready else None
 
     async def endpoint(request: Request) -> Response:
-        reply = await dispatch(respond, request, waits=waits, shortcut=shortcut)
+        reply = await dispatch(respond, request, waits=waits, is_urgent=is_urgent, shortcut=shortcut)
         return Response(*reply, media_type="application/json")
 
     return Route(path, endpoint, methods=[method])

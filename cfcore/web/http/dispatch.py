@@ -6,7 +6,7 @@ While a whole hall is at work, the brief calls too go to workers: see helpers.py
 
 import asyncio
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -37,38 +37,34 @@ _LARGE = [Lane(niceness=0, most_waiting=math.inf, remembers=True) for _ in range
 _turns = Turns[Reply]()
 
 
-async def dispatch(respond: Responder, request: Request, *, waits: bool, shortcut: Shortcut | None) -> Reply:
+async def dispatch(
+    respond: Responder, request: Request, *, waits: bool, is_urgent: bool, shortcut: Shortcut | None
+) -> Reply:
     """A call that `waits` may have to wait for a worker, so it keeps off the threads that checks need."""
     body, jar = await request.body(), request.cookies
     scope = {name: request.scope[name] for name in _TRAVELS}
     sender = jar.get(cookies.SIGN_IN), jar.get(cookies.GUEST)
     is_on_work = "work" in request.path_params and not waits
     brief = partial(_unless_large, respond) if is_on_work else shortcut
+    threads = _SHOWING if request.method == "GET" else _SAVING
+
+    async def briefly(call: Callable[[], Result]) -> Result:
+        if helper := helpers.for_sender(sender):
+            # Any call may be repeated, and the health check must see an outage from this process.
+            with suppress(WorkerLost, DatabaseDown):
+                return await helper.answer(call, is_urgent)
+        return await _in_thread(threads, call)
 
     async def answer() -> Reply:
-        if brief and (reply := await _briefly(partial(_reply, brief, scope, body), sender, scope)):
+        if brief and (reply := await briefly(partial(_reply, brief, scope, body))):
             return reply
         if not is_on_work:
-            return await _in_thread(
-                _WAITING if waits else _threads_for(scope), partial(respond, request, body)
-            )
+            return await _in_thread(_WAITING if waits else threads, partial(respond, request, body))
         lane = _LARGE[request.path_params["work"] % len(_LARGE)]  # always the same one, which has its key
         job: Job[Reply] = lane.submit(partial(_reply, respond, scope, body))
         return await asyncio.wrap_future(job.future)
 
     return await _turns.take(sender, (scope, body), answer)
-
-
-async def _briefly(call: Callable[[], Result], sender: Hashable, scope: dict[str, Any]) -> Result:
-    if helper := helpers.for_sender(sender):
-        # Any call may be repeated, and the health check must see an outage from this process.
-        with suppress(WorkerLost, DatabaseDown):
-            return await helper.answer(call)
-    return await _in_thread(_threads_for(scope), call)
-
-
-def _threads_for(scope: dict[str, Any]) -> ThreadPoolExecutor:
-    return _SHOWING if scope["method"] == "GET" else _SAVING
 
 
 async def _in_thread(threads: ThreadPoolExecutor, work: Callable[[], Result]) -> Result:

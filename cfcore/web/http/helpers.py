@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Hashable
 from functools import cache, partial
 from importlib import import_module
@@ -21,6 +22,8 @@ A helper takes over a second to start, so open pages start it before the rush.
 STOCK_EVERY, STAY_FOR = 2, 120  # seconds
 BETWEEN_BATCHES = 0.025
 """Seconds. Nobody notices the wait, and calls that are answered in a row cost a quarter less."""
+FULL_BATCH = 12
+"""Calls. Only an urgent one may join a batch that has this many."""
 _CORES = min(os.cpu_count() or 1, 4)
 
 _Calls = list[Callable[[], Any]]
@@ -33,14 +36,15 @@ class Helper:
         # It writes to the database, and at a low priority would keep others waiting for the lock.
         self.lane = Lane(niceness=0, remembers=True)
         self._turn = asyncio.Lock()
-        self._next: tuple[_Calls, asyncio.Task[list[Any]]] | None = None
+        self._batches: deque[tuple[_Calls, asyncio.Task[list[Any]]]] = deque()
         self._rests_until = 0.0
 
-    async def answer(self, call: Callable[[], Result]) -> Result:
-        if self._next is None:
+    async def answer(self, call: Callable[[], Result], is_urgent: bool) -> Result:
+        """An urgent call goes with the very next batch, however far behind the others are."""
+        if not self._batches or (not is_urgent and len(self._batches[-1][0]) >= FULL_BATCH):
             calls: _Calls = []
-            self._next = calls, asyncio.create_task(self._answer_together(calls))
-        calls, outcomes = self._next
+            self._batches.append((calls, asyncio.create_task(self._answer_together(calls))))
+        calls, outcomes = self._batches[0 if is_urgent else -1]
         place = len(calls)
         calls.append(call)
         outcome: Result | Exception = (await outcomes)[place]
@@ -50,8 +54,10 @@ class Helper:
 
     async def _answer_together(self, calls: _Calls) -> list[Any]:
         async with self._turn:
-            await asyncio.sleep(self._rests_until - time.monotonic())
-            self._next, self._rests_until = None, time.monotonic() + BETWEEN_BATCHES
+            if len(self._batches) == 1:
+                await asyncio.sleep(self._rests_until - time.monotonic())
+            self._batches.popleft()
+            self._rests_until = time.monotonic() + BETWEEN_BATCHES
             job: Job[list[Any]] = self.lane.submit(partial(_outcomes, calls))
             outcomes = await asyncio.wrap_future(job.future)
         await asyncio.to_thread(connections.flush)  # while the worker goes on to the next calls

@@ -77,7 +77,7 @@ def another(call: Call) -> object:
 
 routes = [
     json_route("POST", "/api/work/{work:int}/check", check),
-    json_route("POST", "/api/work/{work:int}/drafts", drafts),
+    json_route("POST", "/api/work/{work:int}/drafts", drafts, unhurried=True),
     json_route("POST", "/api/work/{work:int}/help", take_help),
     json_route("POST", "/api/work/{work:int}/guess", guess),
     json_route("POST", "/api/work/{work:int}/start-over", start_over),
