@@ -10,7 +10,7 @@ from cfcore.course.assignments import assignments, issuing
 from cfcore.course.database.connections import now
 from cfcore.course.marks import extensions, from_paper, gradebook, regrades, writing
 from cfcore.course.records import backup, next_term, personal
-from cfcore.course.work import history, live_view
+from cfcore.course.work import history, live_view, sizes
 from cfcore.course.work.progress import progress
 from cfcore.documents import shipped
 from cfcore.documents.parts import RubricItem
@@ -112,6 +112,23 @@ def test_a_mended_key_regrades_and_other_parts_are_refused_once_students_begin(s
     assert points(ann.student, quiz) == 12 and assignments.get(quiz.id).points == 20
     writing.begin(instructor, quiz.id, "4")
     assert writing.rubric(quiz.id, "4")[0].label == "New"
+
+
+@pytest.mark.parametrize("late_until", [None, now() + 9 * DAY], ids=["refused", "worth less"])
+@pytest.mark.parametrize(("part", "answer", "action"), [(2, "B", "check"), (4, "Words.", "drafts")])
+def test_an_answer_that_waits_in_the_servers_queue_is_not_late(
+    sit, wait, monkeypatch, late_until, part, answer, action
+):
+    quiz = set_document(due_at=now() + timedelta(minutes=10), late_until=late_until)
+    ann = sit(quiz)
+    path, code = ann.path(part), ann.page(part)["code"]
+    with monkeypatch.context() as patch:
+        patch.setattr(sizes, "is_large", lambda _: wait(minutes=11))  # asked when its turn comes
+        assert ann.call(f"{path}/{action}", {"code": code, "answers": {"answer": answer}}).status_code == 200
+    assert now() > quiz.due_at
+    if action == "drafts":
+        give(make_person("ta"), quiz, ann.student, 0)
+    assert points(ann.student, quiz) == 2
 
 
 def test_late_parts_earn_less_until_an_extension_for_many_excuses_them(sit):

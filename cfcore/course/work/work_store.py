@@ -95,10 +95,16 @@ def load_for(reader: Person, student: Person, work_id: int) -> Work:
 
 
 def save_drafts(
-    person: Person, work_id: int, code: str, drafts: Mapping[str, str], *, seen: Seen | None = None
+    person: Person,
+    work_id: int,
+    code: str,
+    drafts: Mapping[str, str],
+    *,
+    seen: Seen | None = None,
+    at: datetime | None = None,
 ) -> Work:
     return _change(
-        person, work_id, code, lambda work: work.with_drafts(work.sparing_others(drafts, seen or {}))
+        person, work_id, code, lambda work: work.with_drafts(work.sparing_others(drafts, seen or {})), at
     )
 
 
@@ -111,7 +117,7 @@ def check(
     seen: Seen | None = None,
     at: datetime | None = None,
 ) -> Work:
-    """Check answers, and save the verdicts and the mark. Only simulations give `at`."""
+    """Check answers, and save the verdicts and the mark. They count as handed in `at`, or else now."""
     return _change(
         person, work_id, code, lambda work: work.checked(work.sparing_others(answers, seen or {})), at
     )
@@ -183,7 +189,7 @@ def _change(
     person: Person, work_id: int, code: str, change: Callable[[Work], Work], at: datetime | None = None
 ) -> Work:
     """The change is worked out with no lock held, and again if anything that it rested on has moved."""
-    arrived = at or now()  # a queue at the deadline makes nobody late
+    arrived = at or now()
     with reading() as connection:
         read = _read(connection, person, work_id, _ROW, arrived)
     while True:

@@ -1,6 +1,7 @@
 """Routes that take and give JSON, for our own scripts to call."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,7 +14,7 @@ from cfcore.course.work.work import Seen
 from cfcore.course.work.work_store import ProblemChanged
 from cfcore.errors import InputError
 from cfcore.sheet.problem_file import read_json
-from cfcore.web.http.dispatch import Reply, dispatch
+from cfcore.web.http.dispatch import ARRIVED, Reply, dispatch
 from cfcore.web.http.senders import person_of
 
 _MOST_SEEN = 100
@@ -27,6 +28,7 @@ class Call:
         if not by_link:
             self.person = person_of(request)
         self.request, self.path = request, request.path_params
+        self.arrived: datetime = request.scope[ARRIVED]
         self.work_id: int = request.path_params.get("work", 0)
         self.fields = (
             read_json(body, "The request") if request.method == "POST" else dict(request.query_params)

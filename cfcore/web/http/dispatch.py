@@ -15,6 +15,7 @@ from typing import Any
 from starlette.requests import Request
 
 from cfcore.background import Job, Lane, Result, WorkerLost
+from cfcore.course.database.connections import now
 from cfcore.course.database.outages import DatabaseDown
 from cfcore.course.work import sizes
 from cfcore.web.http import cookies
@@ -28,6 +29,8 @@ Responder = Callable[[Request, bytes], Reply]
 Shortcut = Callable[[Request, bytes], Reply | None]
 """A responder that is always brief. Where it would have to wait, it gives None."""
 
+ARRIVED = "cflab.arrived"
+"""In a request's scope: when all of it was here. A queue at the deadline must make nobody late."""
 _TRAVELS = ("type", "method", "scheme", "path", "headers", "query_string", "path_params")
 
 # Apart, so that a check never queues behind a hall that is opening its pages.
@@ -42,7 +45,9 @@ async def dispatch(
 ) -> Reply:
     """A call that `waits` may have to wait for a worker, so it keeps off the threads that checks need."""
     body, jar = await request.body(), request.cookies
-    scope = {name: request.scope[name] for name in _TRAVELS}
+    request.scope[ARRIVED] = now()
+    asked = {name: request.scope[name] for name in _TRAVELS}
+    scope = asked | {ARRIVED: request.scope[ARRIVED]}
     sender = jar.get(cookies.SIGN_IN), jar.get(cookies.GUEST)
     is_on_work = "work" in request.path_params and not waits
     brief = partial(_unless_large, respond) if is_on_work else shortcut
@@ -64,7 +69,7 @@ async def dispatch(
         job: Job[Reply] = lane.submit(partial(_reply, respond, scope, body))
         return await asyncio.wrap_future(job.future)
 
-    return await _turns.take(sender, (scope, body), answer)
+    return await _turns.take(sender, (asked, body), answer)
 
 
 async def _in_thread(threads: ThreadPoolExecutor, work: Callable[[], Result]) -> Result:

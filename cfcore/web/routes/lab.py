@@ -16,14 +16,14 @@ def boxes(call: Call) -> object:
 
 
 def drafts(call: Call) -> object:
-    texts = call.answers()
-    saved = work_store.save_drafts(call.person, call.work_id, call.take("code", str), texts, seen=call.seen())
+    texts, code = call.answers(), call.take("code", str)
+    saved = work_store.save_drafts(call.person, call.work_id, code, texts, seen=call.seen(), at=call.arrived)
     return {"saved": {name: saved.box(name).draft for name in texts}, "version": saved.version}
 
 
 def check(call: Call) -> object:
-    answers = call.answers()
-    checked = work_store.check(call.person, call.work_id, call.take("code", str), answers, seen=call.seen())
+    answers, code = call.answers(), call.take("code", str)
+    checked = work_store.check(call.person, call.work_id, code, answers, seen=call.seen(), at=call.arrived)
     return view_of(checked).after_check(answers)
 
 
