@@ -85,7 +85,7 @@ def forget_all() -> None:
 def collect_seldom() -> None:
     """A full collection stops every check for a quarter second, and by default comes every few seconds."""
     gc.freeze()
-    gc.set_threshold(5_000, 10, 100)
+    gc.set_threshold(50_000, 0, 50)  # above what a burst of requests holds, since that goes by itself
 
 
 def forget_expired() -> None:
