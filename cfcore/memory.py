@@ -85,7 +85,8 @@ def forget_all() -> None:
 def collect_seldom() -> None:
     """A full collection stops every check for a quarter second, and by default comes every few seconds."""
     gc.freeze()
-    gc.set_threshold(50_000, 0, 50)  # above what a burst of requests holds, since that goes by itself
+    # A burst of requests makes fewer objects than this, and frees them without a collection.
+    gc.set_threshold(50_000, 0, 50)
 
 
 def forget_expired() -> None:
